@@ -19,7 +19,7 @@ demo: .venv/installed
 	$(BIN)/wuglab demo
 
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile -q -rs $(TESTS)
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 3 --dist loadfile -q -rs $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -72,11 +72,11 @@ def test_refusals_that_no_rate_prevents_do_not_stall_the_work(monkeypatch):
     ],
 )
 def test_retry_after_is_read_or_ignored(value, seconds):
-    assert retry_after({b"retry-after": value.encode("latin-1")}) == seconds
+    assert retry_after({"retry-after": value}) == seconds
 
 
 def test_retry_after_may_be_a_date():
-    assert 3000 < retry_after({b"retry-after": formatdate(time.time() + 3500, usegmt=True).encode()}) <= 3500
+    assert 3000 < retry_after({"retry-after": formatdate(time.time() + 3500, usegmt=True)}) <= 3500
 
 
 @pytest.mark.parametrize(
@@ -90,6 +90,6 @@ def test_retry_after_may_be_a_date():
     ],
 )
 def test_headers_give_the_rate_for_calls_of_a_size(pattern, values, expected):
-    names = (pattern.format(part).encode() for part in ("limit", "remaining", "reset"))
+    names = (pattern.format(part) for part in ("limit", "remaining", "reset"))
 
-    assert allowance(dict(zip(names, map(str.encode, values), strict=True)), 80, 20) == expected
+    assert allowance(dict(zip(names, values, strict=True)), 80, 20) == expected

@@ -22,7 +22,7 @@ class Reply(NamedTuple):
     """`body` is None unless `text` is JSON. Neither holds the key."""
 
     status: int
-    headers: dict[bytes, bytes]  # names in lower case
+    headers: dict[str, str]  # names in lower case
     text: str
     body: Any
 
@@ -36,9 +36,8 @@ class Endpoint:
         self._poster = Poster(provider.base_url, headers | key_headers(provider, self._key), provider.timeout)
 
     async def post(self, address: str, body: bytes) -> Reply:
-        response, content = await self._poster.post(address, body)
-        headers = {name.lower(): value for name, value in response.headers.raw}
-        return Reply(response.status_code, headers, *self._parse(content.decode(errors="replace")))
+        status, headers, content = await self._poster.post(address, body)
+        return Reply(status, headers, *self._parse(content.decode(errors="replace")))
 
     def redact(self, message: str) -> str:
         """For an error's message, where even a word of a key is hidden, and so is a key shown in part."""

@@ -58,7 +58,7 @@ def fault_of(reply: Reply, redact: Callable[[str], str]) -> WuglabError:
             return RequestRefused(message)
         in_body = RETRY_IN.search(text)
         return RateLimited(message, float(in_body[1]) if in_body and wait is None else wait)
-    if status >= 500 or status in (408, 409) or reply.headers.get(b"x-should-retry") == b"true":
+    if status >= 500 or status in (408, 409) or reply.headers.get("x-should-retry") == "true":
         gave_up_waiting = reply.status in (200, 408, 504, 524)
         return ReplyLost(message, wait) if gave_up_waiting else AttemptFailed(message, wait)
     if FILTERED.search(text):

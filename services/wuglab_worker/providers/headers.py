@@ -7,7 +7,7 @@ from datetime import datetime
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
-Headers = Mapping[bytes, bytes]
+Headers = Mapping[str, str]
 
 LONGEST_WAIT_SECONDS = 3600
 NEARLY_USED = 0.25
@@ -17,7 +17,7 @@ DURATION = re.compile(r"(\d{1,12}(?:\.\d+)?)(ms|s|m|h)")
 UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 # The names of a limit's three headers, and the tokens that it counts.
 LIMITS = {
-    tuple(pattern.format(part).encode() for part in ("limit", "remaining", "reset")): counted
+    tuple(pattern.format(part) for part in ("limit", "remaining", "reset")): counted
     for pattern, counted in (
         ("x-ratelimit-{}-requests", "calls"),
         ("x-ratelimit-{}-tokens", "tokens"),
@@ -34,8 +34,8 @@ class Allowance(NamedTuple):
 
 
 def retry_after(headers: Headers) -> float | None:
-    milliseconds = _number(headers.get(b"retry-after-ms", b""))
-    seconds = _seconds(headers.get(b"retry-after", b"")) if milliseconds is None else milliseconds / 1000
+    milliseconds = _number(headers.get("retry-after-ms", ""))
+    seconds = _seconds(headers.get("retry-after", "")) if milliseconds is None else milliseconds / 1000
     return None if seconds is None else min(seconds, LONGEST_WAIT_SECONDS)
 
 
@@ -45,9 +45,9 @@ def allowance(headers: Headers, input_tokens: float, output_tokens: float) -> Al
     for (limit_name, remaining_name, reset_name), counted in LIMITS.items():
         if limit_name not in headers:
             continue
-        limit, remaining = _number(headers[limit_name]), _number(headers.get(remaining_name, b""))
+        limit, remaining = _number(headers[limit_name]), _number(headers.get(remaining_name, ""))
         if limit and remaining is not None:
-            reset = _seconds(headers.get(reset_name, b""))
+            reset = _seconds(headers.get(reset_name, ""))
             rate = limit / _period(reset, used=1 - remaining / limit)
             sizes = {"input": input_tokens, "output": output_tokens, "tokens": input_tokens + output_tokens}
             found.append(Allowance(rate / max(1, sizes.get(counted, 1)), remaining < limit * NEARLY_USED))
@@ -66,14 +66,14 @@ def _period(reset: float | None, used: float) -> float:
     return max(usual, default=reset / used)
 
 
-def _number(value: bytes) -> float | None:
+def _number(value: str) -> float | None:
     """Azure's -1 is no number."""
-    return float(value) if NUMBER.fullmatch(value.decode("latin-1").strip()) else None
+    return float(value) if NUMBER.fullmatch(value.strip()) else None
 
 
-def _seconds(value: bytes) -> float | None:
+def _seconds(value: str) -> float | None:
     """From a number, a duration such as 6m0s, an RFC 3339 time or an HTTP date."""
-    text = value.decode("latin-1").strip()
+    text = value.strip()
     if NUMBER.fullmatch(text):
         return float(text)
     if text and not DURATION.sub("", text):
