@@ -137,9 +137,7 @@ class Simulation:
                 "remaining": int(limiter.left),
                 "reset": f"{limiter.reset(now):.3f}s",
             }
-            said = {
-                f"x-ratelimit-{name}-requests": str(value) for name, value in values.items()
-            }
+            said = {f"x-ratelimit-{name}-requests": str(value) for name, value in values.items()}
         await asyncio.sleep(0.005 if wait else self.latency)
         its_gate.heed(allowance(said, 1, 1))
         if wait:

@@ -1,7 +1,7 @@
 """Posting to a provider.
 
-pyreqwest speaks HTTP in a thread of its own, outside the interpreter lock. httpx and aiohttp spend more time on
-a call than all the rest of a worker does.
+pyreqwest speaks HTTP in a thread of its own, outside the interpreter lock. Through httpx, even on
+aiohttp, a call took as much CPU time as all the rest of a trial.
 """
 
 from contextlib import suppress
@@ -48,7 +48,7 @@ class Poster:
             self._client = (builder.no_proxy() if host.strip("[]") in LOOPBACK else builder).build()
         except BuilderError as error:
             raise CannotServe(
-                "No trusted certificates were found. Install ca-certificates, or name a file in SSL_CERT_FILE."
+                "No trusted certificates were found. Install ca-certificates, or set SSL_CERT_FILE."
             ) from error
 
     async def post(self, address: str, body: bytes) -> tuple[int, dict[str, str], bytes]:
