@@ -6,21 +6,23 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wuglab.client import Client
+    from wuglab_cli.client import CommandClient
 
 
 @contextmanager
 def connect(
     url: str | None, token: str | None, *services: str, allowed: Sequence[str] = ()
-) -> Iterator["Client"]:
+) -> Iterator["CommandClient"]:
     """A client of the deployment at `url`. With none, the named services run privately in this process.
 
     `allowed` names local models that the person at this terminal has asked for.
     """
-    from wuglab.client import Client
+    from wuglab.jobs import RunName
+    from wuglab_cli.client import CommandClient
 
+    followed: set[RunName] = set()
     if url:
-        with Client(url, token) as client:
+        with CommandClient(url, token, followed) as client:
             yield client
         return
 
@@ -31,9 +33,9 @@ def connect(
     log_as_json(logging.WARNING)
     tokens = Tokens(new_token())
     with (
-        open_context(load_settings(), tokens, allowed) as context,
+        open_context(load_settings(), tokens, allowed, followed) as context,
         listen("127.0.0.1", 0) as listener,
         Process(context, services, listener).running(),
-        Client(f"http://127.0.0.1:{listener.getsockname()[1]}", tokens.admin) as client,
+        CommandClient(f"http://127.0.0.1:{listener.getsockname()[1]}", tokens.admin, followed) as client,
     ):
         yield client

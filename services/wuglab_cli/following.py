@@ -11,6 +11,7 @@ from wuglab_cli.output import note
 if TYPE_CHECKING:
     from wuglab.client import Client
     from wuglab.progress import Progress
+    from wuglab_cli.client import CommandClient
 
 POLL_SECONDS, LAST_POLL_SECONDS = 0.25, 0.05
 LINE_EVERY_SECONDS = 10
@@ -18,8 +19,11 @@ REASON_AFTER_SECONDS = 2
 OUTAGE_SECONDS = 300
 
 
-def follow(client: "Client", kind: str, name: str) -> "Progress":
+def follow(client: "CommandClient", kind: str, name: str) -> "Progress":
     """Show progress until the run ends. Raise if a job failed or if work is left."""
+    from wuglab.jobs import RunName
+
+    client.followed.add(RunName(kind, name))
     show = _show_bar if sys.stderr.isatty() else _show_lines
     try:
         progress = show(_poll(client, kind, name))

@@ -17,6 +17,7 @@ from wuglab.config import load_config
 from wuglab.db import Database
 from wuglab.db.migrate import ensure_schema
 from wuglab.errors import InvalidInput, Unavailable
+from wuglab.jobs import RunName
 from wuglab.settings import Settings
 from wuglab.tokens import Tokens
 from wuglab.web.app import create_app
@@ -35,11 +36,15 @@ def load_settings() -> Settings:
 
 
 @contextmanager
-def open_context(settings: Settings, tokens: Tokens, allowed: Sequence[str] = ()) -> Iterator[Context]:
+def open_context(
+    settings: Settings, tokens: Tokens, allowed: Sequence[str] = (), followed: set[RunName] | None = None
+) -> Iterator[Context]:
+    broker = open_broker(settings)
     config = load_config(settings.config).allowing(list(allowed))
     with closing(Database(settings)) as db:
         ensure_schema(db)
-        yield Context(settings, config, tokens, db, open_broker(settings))
+        # A shared queue mixes the jobs of all runs, so whoever reads it works on all.
+        yield Context(settings, config, tokens, db, broker, None if broker.is_shared else followed)
 
 
 def listen(host: str, port: int) -> socket.socket:

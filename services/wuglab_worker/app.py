@@ -11,7 +11,7 @@ from wuglab_worker.worker import Worker
 async def work(context: Context) -> None:
     with Lease(context.db, "worker") as lease:
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(Dispatcher(context.db, context.broker, lease).run())
+            tasks.create_task(Dispatcher(context.db, context.broker, lease, context.only_runs).run())
             await Worker(context, lease).run()
 
 

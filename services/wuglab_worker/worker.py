@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from wuglab.db.engine import DatabaseUnavailable
-from wuglab.jobs import Arm
+from wuglab.jobs import Arm, RunName
 from wuglab.lease import Lease
 from wuglab.pacing import Pace
 from wuglab.store.jobs import active_arms
@@ -50,7 +50,9 @@ class Worker:
             await self._models.close()
 
     async def _follow_work(self) -> None:
-        arms, paces, offset = await asyncio.to_thread(self._context.db.reading, _look)
+        arms, paces, offset = await asyncio.to_thread(
+            self._context.db.reading, _look, self._context.only_runs
+        )
         wanted = {arm.model for arm in arms}
         self._refused = {model: reason for model, reason in self._refused.items() if model in wanted}
         for model in wanted - self._lanes.keys() - self._refused.keys():
@@ -76,7 +78,7 @@ class Worker:
         return status | {name: lane.status() for name, lane in self._lanes.copy().items()}
 
 
-def _look(conn: Connection) -> tuple[list[Arm], dict[str, Pace], float]:
-    arms = active_arms(conn)
+def _look(conn: Connection, only_runs: set[RunName] | None) -> tuple[list[Arm], dict[str, Pace], float]:
+    arms = active_arms(conn, only_runs)
     paces = load_paces(conn, {arm.model for arm in arms}) if arms else {}
     return arms, paces, clock_offset(conn) if paces else 0.0

@@ -8,13 +8,13 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from wuglab.broker import Broker
 from wuglab.db import Database
 from wuglab.errors import Unavailable
-from wuglab.jobs import Arm
+from wuglab.jobs import Arm, RunName
 from wuglab.lease import LEASE_SECONDS, Lease
 from wuglab.store.jobs import active_arms, free_abandoned_jobs, waiting_jobs
 from wuglab.store.trials import arms_to_expand, expand_arm
@@ -31,8 +31,10 @@ ARMS_EXPANDED_PER_STEP = 4
 
 
 class Dispatcher:
-    def __init__(self, db: Database, broker: Broker, lease: Lease) -> None:
-        self._db, self._broker, self._lease = db, broker, lease
+    def __init__(
+        self, db: Database, broker: Broker, lease: Lease, only_runs: Collection[RunName] | None = None
+    ) -> None:
+        self._db, self._broker, self._lease, self._only_runs = db, broker, lease, only_runs
         self._published_to: dict[int, int] = {}  # by arm, the last job id
         self._models: set[str] = set()  # those whose queues it fills
         self._expanded_at: dict[int, float] = {}
@@ -85,7 +87,7 @@ class Dispatcher:
         # An arm is new work once it has trials. Any sooner, and others would fill its share of the queue.
         with self._db.read() as conn:
             expanded_to = arms_to_expand(conn)
-            return [arm for arm in active_arms(conn) if expanded_to.get(arm.id) != 0]
+            return [arm for arm in active_arms(conn, self._only_runs) if expanded_to.get(arm.id) != 0]
 
     async def _fill(self, model: str, arms: Sequence[Arm], sweep: bool) -> None:
         backlog = await self._broker.backlog(model)

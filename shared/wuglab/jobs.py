@@ -2,7 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class RunName(NamedTuple):
+    kind: str
+    name: str
 
 
 class RunState(StrEnum):

@@ -170,3 +170,16 @@ def test_sigterm_does_not_wait_for_a_limit(laptop):
 
     assert worker.wait() == 0
     assert held(laptop) == 0 and {row.attempts for row in trials(laptop).values()} == {0}
+
+
+def test_a_command_pays_for_no_study_but_its_own(laptop):
+    laptop.command("init")
+    for name, model in (("left", "one"), ("wanted", "one"), ("other", "two")):
+        laptop.write(f"{name}.toml", f'name = "{name}"\nitems = "items.csv"\nmodels = ["lab/{model}"]')
+    for name in ("left", "other"):
+        laptop.command("run", f"{name}.toml", "--no-wait")
+
+    laptop.command("run", "wanted.toml")
+
+    assert len(laptop.provider.calls) == 6
+    assert laptop.serve("prompt", "worker").client.wait("left").done == 6

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, literal_column, or_, select, update
+from sqlalchemy import Connection, Select, bindparam, literal_column, or_, select, tuple_, update
 
 from wuglab.db.sql import among, fetch_packed, insert_rows, now, storable
-from wuglab.jobs import Arm, Done, Failed, Job, JobState, Outcome, Postponed, Response, RunState
-from wuglab.schema.jobs import arms, failed_attempts, jobs, processes, responses
+from wuglab.jobs import Arm, Done, Failed, Job, JobState, Outcome, Postponed, Response, RunName, RunState
+from wuglab.schema.jobs import arms, failed_attempts, jobs, processes, responses, runs
 from wuglab.store.budgets import lock_budgets, reserved_by_arm
 from wuglab.store.runs import ARMS, RUN_STATE, UNFINISHED
 
@@ -22,6 +22,7 @@ WORKER_DIED = "its worker stopped before the job was done"
 GAINS = ("done", "failed", "input_tokens", "output_tokens", "cost", "forfeited", "revision")
 
 _ACTIVE_ARMS = ARMS.where(UNFINISHED, arms.c.paused.is_(None), RUN_STATE == RunState.ACTIVE)
+_ACTIVE_ARMS_OF_RUNS = _ACTIVE_ARMS.where(tuple_(runs.c.kind, runs.c.name).in_(bindparam("runs")))
 _ADD_GAINS = (
     update(arms)
     .where(arms.c.id == bindparam("arm"))
@@ -29,9 +30,10 @@ _ADD_GAINS = (
 )
 
 
-def active_arms(conn: Connection) -> list[Arm]:
+def active_arms(conn: Connection, only_runs: Collection[RunName] | None = None) -> list[Arm]:
     """The arms with work that may be done now."""
-    return [Arm(*row) for row in conn.execute(_ACTIVE_ARMS)]
+    query = _ACTIVE_ARMS if only_runs is None else _ACTIVE_ARMS_OF_RUNS
+    return [Arm(*row) for row in conn.execute(query, {"runs": list(only_runs or ())})]
 
 
 def waiting_jobs(conn: Connection, arm_id: int, after: int, limit: int) -> list[int]:

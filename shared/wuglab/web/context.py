@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, Request
 from wuglab.broker import Broker
 from wuglab.config import Config
 from wuglab.db import Database
+from wuglab.jobs import RunName
 from wuglab.settings import Settings
 from wuglab.tokens import Tokens
 
@@ -20,6 +21,8 @@ class Context:
     tokens: Tokens
     db: Database
     broker: Broker
+    # Set for a command's own worker, which must not pay for a study that someone has interrupted.
+    only_runs: set[RunName] | None = None
 
 
 @dataclass(frozen=True, slots=True)
