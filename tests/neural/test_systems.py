@@ -97,6 +97,17 @@ def test_the_seed_alone_decides_the_weights(language, name):
     assert not same_weights(run(1), run(2))
 
 
+def test_quick_takes_one_thread_and_leaves_the_setting_as_it_was(language):
+    before, seen = torch.get_num_threads(), set()
+    training = Training(on_progress=lambda share, note: seen.add(torch.get_num_threads()))
+    torch.set_num_threads(3)
+    try:
+        NeuralSystem({"quick": tiny("cluzh")})(language[0][:20], [], [], training)
+        assert (seen, torch.get_num_threads()) == ({1}, 3)
+    finally:
+        torch.set_num_threads(before)
+
+
 @pytest.mark.parametrize("preset", ["quick", "paper"])
 @pytest.mark.parametrize("name", NAMES)
 def test_a_resumed_run_equals_an_unbroken_one(language, monkeypatch, name, preset):

@@ -93,9 +93,6 @@ def _outcome(order: Order, pipe: Connection) -> tuple[str, object]:
             told_at = time.monotonic()
             pipe.send(("progress", share, note))
 
-    if order.preset == "quick":
-        # Its matrices are too small to gain from threads, and spinning ones slow the other workers.
-        os.environ.setdefault("OMP_NUM_THREADS", "1")
     training = Training(
         order.seed,
         order.preset,

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import torch
+
 from wuglab.errors import InvalidInput, TooLarge
 from wuglab_worker.probes.neural.presets import CHR_TRM, CLUZH, ENC_DEC, Preset
 from wuglab_worker.probes.neural.search import predict
@@ -27,7 +29,12 @@ class NeuralSystem:
             raise InvalidInput("The training set is empty. Give it at least one lemma, form and feature set.")
         _refuse_long_words([*train, *tune, *queries])
         preset = self.presets[training.preset]
-        return predict(fit(train, tune, preset, training), queries, preset.beam)
+        threads = torch.get_num_threads()
+        torch.set_num_threads(preset.threads or threads)
+        try:
+            return predict(fit(train, tune, preset, training), queries, preset.beam)
+        finally:
+            torch.set_num_threads(threads)
 
 
 def _refuse_long_words(rows: Sequence[Example | Query]) -> None:

@@ -14,7 +14,8 @@ class Preset:
 
     A round is one pass over the training set or `round_steps` updates, whichever is more. Training stops
     after `patience` rounds without a gain. With `averaging`, the weights that are checked and kept are a
-    moving average with that decay.
+    moving average with that decay. Small networks gain nothing from more `threads` than one, and with one a
+    seed gives the same weights however many cores there are.
     """
 
     shape: TransducerShape | TransformerShape | EncoderDecoderShape
@@ -33,6 +34,7 @@ class Preset:
     round_steps: int = 1
     patience: int | None = None
     beam: int
+    threads: int | None = None
 
 
 CLUZH = {
@@ -61,6 +63,7 @@ CLUZH = {
         round_steps=100,
         patience=8,
         beam=4,
+        threads=1,
     ),
 }
 
@@ -96,6 +99,7 @@ CHR_TRM = {
         round_steps=200,
         patience=8,
         beam=1,
+        threads=1,
     ),
 }
 
@@ -126,5 +130,6 @@ ENC_DEC = {
         round_steps=100,
         patience=8,
         beam=12,
+        threads=1,
     ),
 }
