@@ -16,7 +16,7 @@ from wuglab.extraction.reading import Reading
 from wuglab.items import Item
 
 # Raise this with any change that can give a response another answer.
-VERSION = 1
+VERSION = 2
 
 _LONE_BLANK = re.compile(r"[^_]*(?<!\S)_{2,}(?![^\s.,!?·])[^_]*")  # one blank, with no letter attached
 

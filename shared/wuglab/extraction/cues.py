@@ -28,17 +28,23 @@ class Cue(StrEnum):
     HEDGE = "hedge"  # "could also"
     CORRECTION = "correction"  # "wait"
     CHATTER = "chatter"  # "simply", "sure", "I": never part of a form
-    ADVERB = "adverb"  # "also": may slip in before a form
+    ADVERB = "adverb"  # "also", and object pronouns: may slip in before a form
+    ADVERB_ENDING = "adverb_ending"  # "ly"
     TAIL = "tail"  # "because": the sentence goes on after the form
     AUXILIARY = "auxiliary"  # belongs to the form that it precedes
-    ARTICLE = "article"
+    ENCLITIC = "enclitic"  # belongs to the form that it follows
+    ARTICLE = "article"  # never part of a form
+    DEFINITE = "definite"  # an article that may be what shows case or number
+    SUBJECT = "subject"  # "il": what looks like an article after it is an object
+    ELIDED = "elided"  # the "l" of "l'a": an article or pronoun
+    NUMBER = "number"  # "two", "many": a noun in the plural follows
     FIRST = "first"
     SECOND = "second"
 
 
 # These are distinctive enough to show which language a response explains itself in.
 _TELLING = {Cue.ANSWER, Cue.FINAL, Cue.CATEGORY, Cue.GRAMMAR, Cue.REFUSAL, Cue.TRANSLATION}
-_OF_THE_FORM = {Cue.AUXILIARY, Cue.ARTICLE}
+_OF_THE_FORM = {Cue.AUXILIARY, Cue.ENCLITIC, Cue.ARTICLE, Cue.DEFINITE, Cue.NUMBER}
 
 
 class _Phrase(NamedTuple):
@@ -69,6 +75,12 @@ def find_cues(words: list[str], language: str) -> defaultdict[Cue, set[int]]:
     return positions
 
 
+@cache
+def listed(language: str, *cues: Cue) -> tuple[str, ...]:
+    lists = _languages().get(language, {})
+    return tuple(phrase.strip() for cue in cues if cue in lists for phrase in lists[cue].split(","))
+
+
 def has_cues(language: str) -> bool:
     return language in _languages()
 
@@ -83,8 +95,8 @@ def _phrases() -> dict[str, Sequence[_Phrase]]:
     """By first word."""
     phrases = defaultdict(list)
     for language, cues in _languages().items():
-        for cue, listed in cues.items():
-            for phrase in listed.split(","):
+        for cue in map(Cue, cues):
+            for phrase in listed(language, cue):
                 words = Passage(phrase).words
-                phrases[words[0]].append(_Phrase(words, Cue(cue), language))
+                phrases[words[0]].append(_Phrase(words, cue, language))
     return dict(phrases)

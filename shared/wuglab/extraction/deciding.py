@@ -40,7 +40,7 @@ def decide(reading: Reading, truncated: bool) -> list[Answer]:
 def _choose(reading: Reading, candidates: Sequence[Candidate]) -> Answer:
     """The most plainly offered form wins, unless the response also stands behind another."""
     if len(candidates) > 1:
-        candidates = _after_last_turn(reading, candidates)
+        candidates = _without_remarks(reading, _after_last_turn(reading, candidates))
     chosen = max(candidates, key=lambda candidate: (candidate.strength, len(candidate.text)))
     contested = any(other is not chosen and _contests(reading, other, chosen) for other in candidates)
     if not chosen.text or contested or _opens_a_retelling(reading, chosen):
@@ -71,6 +71,12 @@ def _after_last_turn(reading: Reading, candidates: Sequence[Candidate]) -> Seque
         if candidate.start >= turn
         or (candidate.strength == Strength.IN_TEXT and _is_part(reading, plain[-1], candidate))
     ]
+
+
+def _without_remarks(reading: Reading, candidates: Sequence[Candidate]) -> Sequence[Candidate]:
+    """In "un wugeur (au féminin : une wugeuse)", what is in parentheses does not outweigh the rest."""
+    main = [c for c in candidates if c.strength != Strength.LINKED or c.start not in reading.asides]
+    return main if any(c.text and reading.is_inflected(c.end - 1) for c in main) else candidates
 
 
 def _contests(reading: Reading, other: Candidate, chosen: Candidate) -> bool:

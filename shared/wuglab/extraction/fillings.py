@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from wuglab.extraction.additions import before_additions
 from wuglab.extraction.cues import Cue
 from wuglab.extraction.frame import Slot
 from wuglab.extraction.kinship import is_alike
@@ -32,6 +33,8 @@ class Place(NamedTuple):
 def filling(reading: Reading, slot: Slot, place: Place, strength: Strength) -> Candidate | None:
     enclosed = bool(slot.own_after and place.after)
     end = place.end if enclosed else _open_end(reading, slot, place, strength)
+    if end - place.start > 1 and not has_rival(reading, place.start, end):
+        end = before_additions(reading, slot, place.start, end)
     place = Place(_first_word(reading, slot, place.start, end, strength), end, place.before, place.after)
     if not _is_filling(reading, slot, place, strength):
         return None
@@ -44,11 +47,9 @@ def filling(reading: Reading, slot: Slot, place: Place, strength: Strength) -> C
 
 
 def _first_word(reading: Reading, slot: Slot, start: int, end: int, strength: Strength) -> int:
-    """The form leaves out the "also" of "also wugged", the "A" of "A **wuglet**", and words that moved."""
+    """The form leaves out the "also" of "also wugged", and words of the item that moved."""
     if end - start == 1:
         return start
-    if slot.stands_alone and reading.is_cue(start, Cue.ARTICLE) and reading.marks.get(start + 1) == end:
-        return start + 1
     while start not in reading.kin and reading.has_kin(start, end):
         moved = strength < Strength.IN_TEXT and is_supplied(reading, slot, start)
         if not moved and not reading.is_cue(start, Cue.ADVERB):

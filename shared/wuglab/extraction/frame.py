@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from wuglab.extraction.cleaning import visible_text
+from wuglab.extraction.cues import Cue, listed
 from wuglab.extraction.passage import BLANK_WORD, Break, Passage, is_unspaced
 from wuglab.items import BLANK
 from wuglab.languages import base_language
@@ -29,6 +30,10 @@ class Slot:
     ends_quote: bool
     starts_line: bool
     crowded: bool  # another blank is its neighbour, with nothing to tell where one form ends
+    counted: bool  # "two __"
+    after_article: bool
+    after_subject: bool
+    names: bool  # "is a __", "we call it __": a name may be a compound of several words
 
     @property
     def stands_alone(self) -> bool:
@@ -57,7 +62,7 @@ class Frame:
 @lru_cache(maxsize=16384)
 def frame_of(language: str, word: str, text: str) -> Frame:
     passage = Passage(visible_text(BLANK.sub(_PLACEHOLDER, text), text))
-    words = passage.words
+    words, language = passage.words, base_language(language)
     quoted = iter([bool(_QUOTE_FOLLOWS.match(text, blank.end())) for blank in BLANK.finditer(text)])
     sentences, slots = [], []
     for sentence in passage.divide(Break.SENTENCE):
@@ -65,17 +70,15 @@ def frame_of(language: str, word: str, text: str) -> Frame:
         sentences.append("" if _PLACEHOLDER in joined else joined)
         for at in sentence:
             for _ in range(words[at].count(_PLACEHOLDER)):
-                slots.append(_slot(passage, at, sentence, next(quoted, False)))
+                slots.append(_slot(passage, language, at, sentence, next(quoted, False)))
     given = Passage(visible_text(word, word)).words
     # The "to" of "to wug" and the "a" of Romanian "a dromi" are not what makes a form recognisable.
     nonce = [part for part in given if len(part) > 2 or is_unspaced(part)] or given or [word]
     numbers = {sentence: number for number, sentence in enumerate(sentences) if sentence}
-    return Frame(
-        base_language(language), nonce, slots, sentences, numbers, frozenset([*words, *given, BLANK_WORD])
-    )
+    return Frame(language, nonce, slots, sentences, numbers, frozenset([*words, *given, BLANK_WORD]))
 
 
-def _slot(passage: Passage, at: int, sentence: range, ends_quote: bool) -> Slot:
+def _slot(passage: Passage, language: str, at: int, sentence: range, ends_quote: bool) -> Slot:
     words, gaps = passage.words, passage.gaps
     before = _up_to_a_blank(words[max(0, at - CONTEXT_WORDS) : at][::-1])
     after = _up_to_a_blank(words[at + 1 : at + 1 + CONTEXT_WORDS])
@@ -86,8 +89,26 @@ def _slot(passage: Passage, at: int, sentence: range, ends_quote: bool) -> Slot:
         or (at + 1 < sentence.stop and not after and not gaps[at + 1].breaks)
     )
     own_before, own_after = min(len(before), at - sentence.start), min(len(after), sentence.stop - at - 1)
-    starts_line = gaps[at].breaks == Break.LINE
-    return Slot(before, after, own_before, own_after, prefix, suffix, ends_quote, starts_line, crowded)
+    previous = before[0] if own_before else ""
+    counted = previous.isdigit() or previous in listed(language, Cue.NUMBER)
+    after_article = previous in listed(language, Cue.ARTICLE)
+    calls = not set(listed(language, Cue.GRAMMAR)).isdisjoint(words[sentence.start : sentence.stop])
+    announced = previous in listed(language, Cue.LINK) or gaps[at].points
+    return Slot(
+        before,
+        after,
+        own_before,
+        own_after,
+        prefix,
+        suffix,
+        ends_quote,
+        starts_line=gaps[at].breaks == Break.LINE,
+        crowded=crowded,
+        counted=counted,
+        after_article=after_article,
+        after_subject=previous in listed(language, Cue.SUBJECT),
+        names=not counted and (after_article or calls or announced),
+    )
 
 
 def _up_to_a_blank(words: list[str]) -> list[str]:

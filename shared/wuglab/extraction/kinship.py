@@ -10,6 +10,7 @@ _VOWELS = re.compile("[aeiouyıøæаеиоуыэюяіαεηιουωاويוי]
 _DOUBLED = re.compile(r"(.)\1")
 # Consonants that take each other's place before an ending: niz, nices; hif, hives.
 _ALTERNATIONS = str.maketrans("zkqgvmdb", "ccccfntp")
+_FUNCTION_WORDS = 60
 LONGEST_WORD = 60
 
 
@@ -49,13 +50,20 @@ def is_common(word: str, language: str) -> bool:
     return word in _common_words(language)
 
 
+def is_function_word(word: str, language: str) -> bool:
+    """Nearly all of a language's commonest words are prepositions, pronouns and the like."""
+    return _common_words(language).get(word, False)
+
+
 @cache
-def _common_words(language: str) -> frozenset[str]:
+def _common_words(language: str) -> dict[str, bool]:
+    """Each with whether it is among the very commonest."""
     import wordfreq
 
     if language not in wordfreq.available_languages("small"):
-        return frozenset()
-    return frozenset(wordfreq.iter_wordlist(language, "small"))
+        return {}
+    words = wordfreq.iter_wordlist(language, "small")
+    return {word: rank < _FUNCTION_WORDS for rank, word in enumerate(words)}
 
 
 def _bare(word: str) -> str:

@@ -129,7 +129,7 @@ def _is_one_form(reading: Reading, slot: Slot, span: Candidate, marked: bool) ->
     announced = reading.has(label, span.start, Cue.CATEGORY) or span.start - 1 in reading.kin
     close = is_alike(reading.words[min(kin)], reading.frame.nonce[0])
     needed = Strength.LINKED if marked or (announced and close) else Strength.ALONE
-    if (span.strength < needed or (unknown and not close)) and all(_is_ordinary(reading, at) for at in kin):
+    if (span.strength < needed or (unknown and not close)) and all(reading.is_ordinary(at) for at in kin):
         return False
     if marked or not unknown:
         return True
@@ -147,13 +147,14 @@ def _is_one_form(reading: Reading, slot: Slot, span: Candidate, marked: bool) ->
 
 def _in_prose(reading: Reading, slot: Slot, at: int) -> Candidate | None:
     """A word like the nonce word in running text, with the auxiliaries before it."""
-    if _is_ordinary(reading, at) or (slot.stands_alone and not reading.is_inflected(at)):
+    if reading.is_ordinary(at) or (slot.stands_alone and not reading.is_inflected(at)):
         return None
     start = at
-    while at - start < _MOST_AUXILIARIES and not reading.starts_clause(start):
-        if not reading.is_cue(start - 1, Cue.AUXILIARY):
+    for before in range(at - 1, at - 1 - _MOST_AUXILIARIES, -1):
+        if reading.starts_clause(before + 1) or not reading.is_cue(before, Cue.AUXILIARY, Cue.ADVERB):
             break
-        start -= 1
+        if reading.is_cue(before, Cue.AUXILIARY):
+            start = before
     strength = strength_of(reading, start, at + 1)
     start, end = without_context(reading, slot, start, at + 1)
     sentence = reading.sentence_around(at)
@@ -200,11 +201,3 @@ def _is_foreign(reading: Reading, at: int) -> bool:
     """An English word, where the item is in another language."""
     word = reading.words[at]
     return len(word) > 3 and is_common(word, "en") and not is_common(word, reading.frame.language)
-
-
-def _is_ordinary(reading: Reading, at: int) -> bool:
-    """A common word that resembles the nonce word by chance."""
-    word, frame = reading.words[at], reading.frame
-    if frame.unspaced or word in frame.nonce:
-        return False
-    return is_common(word, "en") or is_common(word, frame.language)

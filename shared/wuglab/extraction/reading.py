@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from wuglab.extraction.cues import Cue, find_cues
 from wuglab.extraction.frame import Frame, Slot
-from wuglab.extraction.kinship import is_kin
+from wuglab.extraction.kinship import is_common, is_kin
 from wuglab.extraction.passage import BLANK_WORD, Break, Passage, is_unspaced
 from wuglab.forms import normalise
 
@@ -96,7 +96,10 @@ class Reading(Passage):
         return False
 
     def is_cue(self, at: int, *cues: Cue) -> bool:
-        return self.has(at, at + 1, *cues)
+        for cue in cues:  # noqa: SIM110 (the hottest loop of all, and a generator is three times slower)
+            if at in self.cues[cue]:
+                return True
+        return False
 
     def has_kin(self, start: int, end: int) -> bool:
         return not self.kin.isdisjoint(range(start, end))
@@ -111,6 +114,13 @@ class Reading(Passage):
     def is_inflected(self, at: int) -> bool:
         """Whether word `at` is a relative of the nonce word that the item does not have."""
         return at in self.kin and self.is_new(at, at + 1)
+
+    def is_ordinary(self, at: int) -> bool:
+        """Whether word `at` is a common one, which can resemble the nonce word only by chance."""
+        word, frame = self.words[at], self.frame
+        if frame.unspaced or word in frame.nonce:
+            return False
+        return is_common(word, "en") or is_common(word, frame.language)
 
     def size(self, start: int, end: int) -> float:
         """In words, or their equivalent in unspaced characters."""

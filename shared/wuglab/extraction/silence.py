@@ -38,7 +38,9 @@ def is_silent(reading: Reading, rest: list[int], answers_another: bool) -> bool:
 
 def _may_give_form(reading: Reading, at: int) -> bool:
     """A relative of the nonce word, or a recipe for one: "it stays the same", "add -s"."""
-    if at in reading.kin and not is_common(reading.words[at], "en"):
+    word = reading.words[at]
+    by_chance = is_common(word, "en") or (reading.is_ordinary(at) and word[0] != reading.frame.nonce[0][0])
+    if at in reading.kin and not by_chance:
         return True
     return reading.is_cue(at, Cue.SAME) or reading.gaps[at].text.endswith(_AFFIX_OPENINGS)
 

@@ -1,6 +1,7 @@
 """Whether a run of words is one form, and how it is written."""
 
-from wuglab.extraction.cues import Cue
+from wuglab.extraction.additions import own_words
+from wuglab.extraction.cues import Cue, listed
 from wuglab.extraction.frame import Slot
 from wuglab.extraction.kinship import is_kin
 from wuglab.extraction.passage import BLANK_WORD, Break
@@ -22,6 +23,7 @@ def could_be_form(reading: Reading, start: int, end: int) -> bool:
         reading.is_cue(at, *_TALK) or (at > start and reading.is_cue(at, Cue.LINK))
         for at in range(start, end)
         if not reading.is_cue(at, Cue.AUXILIARY)
+        and not (start < at < end - 1 and reading.is_cue(at, Cue.ADVERB))
     )
 
 
@@ -102,10 +104,21 @@ def has_rival(reading: Reading, start: int, end: int) -> bool:
 
 
 def written_form(reading: Reading, start: int, end: int, slot: Slot) -> str:
-    """The words with the apostrophes and hyphens that belong to them, and without what the item supplies."""
+    """The form among these words, with its apostrophes and hyphens, and without what the item supplies.
+
+    Empty if its limits are in doubt.
+    """
+    own = [start] if end - start == 1 else own_words(reading, slot, start, end)
+    if not own:
+        return ""
+    start, end = own[0], own[-1] + 1
     text = reading.text(start, end)
-    if any(gap.text != " " for gap in reading.gaps[start + 1 : end]):
+    if len(own) < end - start:
+        text = ("" if reading.frame.unspaced else " ").join(reading.text(at, at + 1) for at in own)
+    elif any(gap.text != " " for gap in reading.gaps[start + 1 : end]):
         text = " ".join(text.translate(_MARKS).split())
+    if "'" in reading.words[start]:
+        text = _without_elided(text, reading, slot, start)
     before, after = reading.gaps[start].text, reading.gaps[end].text
     # Before a whole form, a hyphen is a bullet.
     if before.endswith(("-", "=")) and start not in reading.kin and not before.endswith("--"):
@@ -113,6 +126,13 @@ def written_form(reading: Reading, start: int, end: int, slot: Slot) -> str:
     if after.startswith("'"):
         text += "'"
     return _without_attached(text, slot, reading.frame.nonce)
+
+
+def _without_elided(text: str, reading: Reading, slot: Slot, start: int) -> str:
+    """Drops the pronoun of "l'a wugué", and the article of "l'ouguet" where other articles would go."""
+    elided, _, rest = text.partition("'")
+    needless = start not in reading.kin or slot.stands_alone or slot.after_article
+    return rest if needless and elided.lower() in listed(reading.frame.language, Cue.ELIDED) else text
 
 
 def _without_attached(text: str, slot: Slot, nonce: list[str]) -> str:

@@ -19,6 +19,8 @@ def strength_of(reading: Reading, start: int, end: int) -> Strength:
     opens = lead == 0 or gap.breaks >= (Break.LINE if linked else Break.SENTENCE)
     closes = reading.ends_clause(end) and not _leads_to_form(reading, end)
     tentative = start in reading.asides or "?" in reading.gaps[end].text
+    if closes and not tentative and reading.is_cue(lead - 1, Cue.CORRECTION):
+        return Strength.STATED
     if (opens or follows_number(reading, lead)) and closes and not tentative:
         return Strength.ALONE
     listed = start - 1 in reading.kin and "," in gap.text and closes and len(reading.frame.slots) > 1
