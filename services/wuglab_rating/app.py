@@ -1,6 +1,7 @@
 """The rating service's parts."""
 
 from wuglab.web.context import Service
+from wuglab_rating.preparing import prepare_pages
 from wuglab_rating.routes import imports, judgments, pages, plans, raters, reviews, work
 
 service = Service(
@@ -14,4 +15,5 @@ service = Service(
         reviews.router,
         pages.router,
     ],
+    background=prepare_pages,
 )

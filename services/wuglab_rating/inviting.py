@@ -1,15 +1,13 @@
 """Links for raters: one for each invited person, or one for a crowd."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row, bindparam, exists, func, insert, select
 
 from wuglab.errors import Conflict, Forbidden, InvalidInput, NotFound
 from wuglab.languages import language_code
-from wuglab.payloads import Payload
-from wuglab.rating import RaterName, RatingPlan, pseudonym
+from wuglab.rating import RatingPlan, pseudonym
 from wuglab.schema.items import entries, items
 from wuglab.schema.rating import consents, links, raters
 from wuglab.store.links import Link, create_link, open_link, revoke_links
@@ -18,40 +16,12 @@ from wuglab.store.raters import nameless_rater, open_raters
 from wuglab.store.studies import Study
 from wuglab.store.tasks import Seat
 from wuglab.web.paging import Page, Window
+from wuglab_rating.shapes import Invitation, Invited, ListedLink, Terms
 
 RATING = "rating"
 # Prolific puts each participant's id in the place of this.
 PARTICIPANT = "?PROLIFIC_PID={{%PROLIFIC_PID%}}"
 MOST_JOINS_EACH = 50
-
-
-class Terms(Payload):
-    max_forms: int | None = Field(default=None, ge=1, le=10**6, description="the most that one person rates")
-    places: int = Field(default=1000, ge=1, le=10**6, description="the most people that an open link admits")
-    completion_code: Annotated[str, Field(pattern=r"^[\w-]{0,100}$")] = ""
-
-
-class Invitation(Terms):
-    language: str
-    name: RaterName | None = Field(
-        default=None, description="the rater; without one, an open link for a crowd"
-    )
-
-
-class Invited(BaseModel):
-    id: int
-    token: str = Field(description="shown only now")
-    path: str = Field(description="after the server's address, the link")
-    pseudonym: str | None
-
-
-class ListedLink(Terms):
-    id: int
-    language: str
-    name: str | None
-    pseudonym: str | None
-    joined: int
-    revoked: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,62 +1,19 @@
 """Judgments that programs and the researcher post, addressed by language, question and blank."""
 
 from collections.abc import Sequence
-from typing import Annotated, Self
 
-from pydantic import Field, model_validator
 from sqlalchemy import Connection, select
 
 from wuglab.db.sql import among, fetch_packed
 from wuglab.errors import InvalidInput
 from wuglab.forms import normalise
-from wuglab.items import ErrorType
 from wuglab.languages import language_code
-from wuglab.payloads import Payload
-from wuglab.rating import Comment, Completion, Form, Judgment, RaterName, Rating, Unit
+from wuglab.rating import Completion, Judgment, Unit
 from wuglab.schema.items import blanks, entries
 from wuglab.store.judgments import Saved, save_judgments
 from wuglab.store.raters import adjudicator, open_raters
 from wuglab.store.studies import Study
-
-MOST_PER_REQUEST = 200_000
-
-
-class Address(Payload):
-    language: str
-    question: Annotated[str, Field(coerce_numbers_to_str=True)]
-    blank: int = Field(default=1, ge=1, le=1000)
-
-
-class PostedJudgment(Address):
-    form: Form
-    rater: RaterName
-    rating: Rating | None = None
-    correct: bool | None = Field(default=None, description="overrides the rating")
-    error_type: ErrorType | None = None
-    comment: Comment = ""
-
-    @model_validator(mode="after")
-    def _says_something(self) -> Self:
-        if self.rating is None and self.correct is None:
-            raise ValueError("give a rating from 1 to 5, or correct")
-        return self
-
-
-class PostedCompletion(Address):
-    rater: RaterName
-    completion: Form
-
-
-class Posted(Payload):
-    judgments: list[PostedJudgment] = Field(default=[], max_length=MOST_PER_REQUEST)
-    completions: list[PostedCompletion] = Field(default=[], max_length=MOST_PER_REQUEST)
-
-
-class Adjudication(Address):
-    form: Form
-    correct: bool | None = Field(description="null withdraws an adjudication")
-    error_type: ErrorType | None = None
-    comment: Comment = ""
+from wuglab_rating.shapes import Address, Adjudication, Posted
 
 
 def post_judgments(conn: Connection, study: Study, posted: Posted) -> Saved:

@@ -1,70 +1,32 @@
 """A native speaker's review of one language of a named item set."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from wuglab.errors import Conflict, InvalidInput, NotFound
 from wuglab.forms import normalise
-from wuglab.item_table import MAX_BLANKS, MAX_NAME_LENGTH, MAX_TEXT_LENGTH
 from wuglab.items import Blank, Distractor, Item, Key, Review
 from wuglab.languages import is_right_to_left, language_code, language_name
-from wuglab.payloads import Name, Payload
-from wuglab.rating import LONGEST_COMMENT, LONGEST_FORM, RaterName
+from wuglab.schema.items import item_sets
+from wuglab.schema.rating import links, raters
 from wuglab.store.items import find_set
-from wuglab.store.links import create_link, open_link
+from wuglab.store.links import create_link, open_link, revoke_links
 from wuglab.store.raters import open_raters
 from wuglab.store.versions import add_version, load_histories, lock_set
 from wuglab.translation import item_fault, tidy
-from wuglab.versions import History, ItemStatus, Question
+from wuglab.versions import History, ItemStatus
+from wuglab.web.paging import Page, Window
+from wuglab_rating.shapes import (
+    Decision,
+    ListedReviewLink,
+    ReviewedKey,
+    ReviewInvitation,
+    ReviewLink,
+    ReviewWork,
+)
 
 REVIEW = "review"
-MOST_FORMS = 50
-
-# An items table separates forms by "|", so none may hold one.
-Forms = Annotated[
-    list[Annotated[str, Field(pattern=r"^[^|]*$", max_length=LONGEST_FORM)]], Field(max_length=MOST_FORMS)
-]
-
-
-class ReviewInvitation(Payload):
-    item_set: Name
-    language: str
-    name: RaterName = Field(description="the reviewer")
-
-
-class ReviewLink(BaseModel):
-    id: int
-    token: str = Field(description="shown only now")
-    path: str = Field(description="after the server's address, the link")
-
-
-class ReviewWork(BaseModel):
-    link: int
-    language: str
-    language_name: str
-    right_to_left: bool
-    items: list[History]
-
-
-class ReviewedKey(Payload):
-    accepted: Forms = Field(default=[])
-    wrong: Forms = Field(default=[])
-
-
-class Decision(Payload):
-    """A dropped item needs no word, text or keys."""
-
-    link: int = Field(description="as given with the items")
-    question: Question
-    version: int = Field(description="the number of the version that the reviewer saw")
-    status: Literal["approved", "dropped"]
-    word: str = Field(default="", max_length=MAX_NAME_LENGTH)
-    text: str = Field(default="", max_length=MAX_TEXT_LENGTH)
-    keys: list[ReviewedKey] = Field(default=[], max_length=MAX_BLANKS, description="one for each blank")
-    comment: str = Field(default="", max_length=LONGEST_COMMENT)
 
 
 def invite(conn: Connection, invitation: ReviewInvitation) -> ReviewLink:
@@ -74,6 +36,22 @@ def invite(conn: Connection, invitation: ReviewInvitation) -> ReviewLink:
     rater_id = open_raters(conn, [invitation.name])[invitation.name]
     link_id, token = create_link(conn, REVIEW, set_id, language, rater_id=rater_id)
     return ReviewLink(id=link_id, token=token, path=f"/review#token={token}")
+
+
+def list_links(conn: Connection, window: Window) -> Page[ListedReviewLink]:
+    query = (
+        select(links.c.id, links.c.language, raters.c.name, item_sets.c.name.label("item_set"))
+        .add_columns(links.c.revoked_at.is_not(None).label("revoked"))
+        .select_from(links.join(raters).join(item_sets, item_sets.c.id == links.c.subject_id))
+        .where(links.c.purpose == REVIEW)
+        .order_by(links.c.id)
+    )
+    return window.fetch(conn, query, lambda row: ListedReviewLink(**row._asdict()))
+
+
+def revoke(conn: Connection, link_id: int) -> None:
+    if not revoke_links(conn, links.c.purpose == REVIEW, links.c.id == link_id):
+        raise NotFound(f"There is no review link {link_id}.")
 
 
 def review_work(conn: Connection, token: str) -> ReviewWork:

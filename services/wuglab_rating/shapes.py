@@ -1,12 +1,32 @@
-"""What passes between the rater's page and the server. Nothing in it names a model or another rater."""
+"""The rating service's requests and responses."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
+from wuglab.item_table import MAX_BLANKS, MAX_NAME_LENGTH, MAX_TEXT_LENGTH
 from wuglab.items import ErrorType
-from wuglab.payloads import Payload
-from wuglab.rating import Comment, Flag, Form, Rating, Seconds
+from wuglab.payloads import Name, Payload
+from wuglab.rating import (
+    LONGEST_COMMENT,
+    LONGEST_FORM,
+    Comment,
+    Flag,
+    Form,
+    RaterKind,
+    RaterName,
+    Rating,
+    RatingPlan,
+    Seconds,
+)
+from wuglab.store.verdicts import Source, Verdict
+from wuglab.versions import History, Question
+
+MOST_PER_REQUEST = 200_000
+MOST_FORMS = 50
+
+
+# The rater's page. Nothing in these names a model or another rater.
 
 
 class Welcome(BaseModel):
@@ -82,3 +102,216 @@ class Standing(BaseModel):
     more: bool = Field(description="more is left than was counted")
     waiting: bool = False
     completion_code: str = ""
+
+
+# Raters and their links
+
+
+class Terms(Payload):
+    max_forms: int | None = Field(default=None, ge=1, le=10**6, description="the most that one person rates")
+    places: int = Field(default=1000, ge=1, le=10**6, description="the most people that an open link admits")
+    completion_code: Annotated[str, Field(pattern=r"^[\w-]{0,100}$")] = ""
+
+
+class Invitation(Terms):
+    language: str
+    name: RaterName | None = Field(
+        default=None, description="the rater; without one, an open link for a crowd"
+    )
+
+
+class Invited(BaseModel):
+    id: int
+    token: str = Field(description="shown only now")
+    path: str = Field(description="after the server's address, the link")
+    pseudonym: str | None
+
+
+class ListedLink(Terms):
+    id: int
+    language: str
+    name: str | None
+    pseudonym: str | None
+    joined: int
+    revoked: bool
+
+
+class Rater(BaseModel):
+    pseudonym: str
+    name: str | None
+    excluded: bool
+
+
+class RaterAtWork(Rater):
+    languages: list[str]
+    judgments: int
+    abstentions: int
+    median_seconds: float | None
+    checks: int
+    checks_passed: int
+
+
+# How far a study's rating has come
+
+
+class LanguageProgress(BaseModel):
+    language: str
+    name: str
+    answers: int
+    forms: int
+    forms_done: int = Field(description="those that need no more raters")
+    answers_done: int
+    ratings_wanted: int
+    unclear: int = Field(description="answers that wait for a person's mark")
+    disputes: int = Field(description="forms with a disagreement or a flag, not adjudicated")
+    ties: int
+
+
+class Overview(BaseModel):
+    study: str
+    frozen: bool
+    plan: RatingPlan
+    languages: list[LanguageProgress]
+
+
+class InText(BaseModel):
+    language: str
+    question: str
+    blank: int
+    word: str
+    text: str
+    answers: int
+
+
+class ListedForm(InText):
+    form: str
+    verdict: Verdict
+    source: Source
+
+
+class Opinion(BaseModel):
+    rater: str
+    kind: RaterKind
+    rating: int | None
+    correct: bool | None
+    error_type: ErrorType | None
+    flag: Flag | None
+    comment: str = Field(description="for the admin only, since it may give the rater away")
+
+
+class Dispute(InText):
+    form: str
+    shown: str = Field(description="the form as raters saw it")
+    tie: bool
+    adjudicated: bool | None = Field(description="the researcher's verdict, if there is one")
+    opinions: list[Opinion]
+
+
+class Unclear(InText):
+    response_id: int
+    response: str
+
+
+# Judgments that are posted or imported
+
+
+class Address(Payload):
+    language: str
+    question: Annotated[str, Field(coerce_numbers_to_str=True)]
+    blank: int = Field(default=1, ge=1, le=1000)
+
+
+class PostedJudgment(Address):
+    form: Form
+    rater: RaterName
+    rating: Rating | None = None
+    correct: bool | None = Field(default=None, description="overrides the rating")
+    error_type: ErrorType | None = None
+    comment: Comment = ""
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.rating is None and self.correct is None:
+            raise ValueError("give a rating from 1 to 5, or correct")
+        return self
+
+
+class PostedCompletion(Address):
+    rater: RaterName
+    completion: Form
+
+
+class Posted(Payload):
+    judgments: list[PostedJudgment] = Field(default=[], max_length=MOST_PER_REQUEST)
+    completions: list[PostedCompletion] = Field(default=[], max_length=MOST_PER_REQUEST)
+
+
+class Adjudication(Address):
+    form: Form
+    correct: bool | None = Field(description="null withdraws an adjudication")
+    error_type: ErrorType | None = None
+    comment: Comment = ""
+
+
+class Imported(BaseModel):
+    study: str
+    rows: int
+    new_answers: int = 0
+    judgments: int = Field(description="new or changed")
+    completions: int = Field(description="new or changed")
+    predictors: list[str] = []
+    notices: list[str] = []
+
+
+# The review of items
+
+# An items table separates forms by "|", so none may hold one.
+Forms = Annotated[
+    list[Annotated[str, Field(pattern=r"^[^|]*$", max_length=LONGEST_FORM)]], Field(max_length=MOST_FORMS)
+]
+
+
+class ReviewInvitation(Payload):
+    item_set: Name
+    language: str
+    name: RaterName = Field(description="the reviewer")
+
+
+class ReviewLink(BaseModel):
+    id: int
+    token: str = Field(description="shown only now")
+    path: str = Field(description="after the server's address, the link")
+
+
+class ReviewWork(BaseModel):
+    link: int
+    language: str
+    language_name: str
+    right_to_left: bool
+    items: list[History]
+
+
+class ReviewedKey(Payload):
+    accepted: Forms = Field(default=[])
+    wrong: Forms = Field(default=[])
+
+
+class Decision(Payload):
+    """A dropped item needs no word, text or keys."""
+
+    link: int = Field(description="as given with the items")
+    question: Question
+    version: int = Field(description="the number of the version that the reviewer saw")
+    status: Literal["approved", "dropped"]
+    word: str = Field(default="", max_length=MAX_NAME_LENGTH)
+    text: str = Field(default="", max_length=MAX_TEXT_LENGTH)
+    keys: list[ReviewedKey] = Field(default=[], max_length=MAX_BLANKS, description="one for each blank")
+    comment: str = Field(default="", max_length=LONGEST_COMMENT)
+
+
+class ListedReviewLink(BaseModel):
+    id: int
+    item_set: str
+    language: str
+    name: str | None
+    revoked: bool

@@ -1,7 +1,6 @@
 """How far raters agree with each other, and how far keys and models agree with them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -13,6 +12,7 @@ if TYPE_CHECKING:
 RESAMPLES = 2000
 FEWEST_UNITS_FOR_INTERVAL = 10
 Level = Literal["ordinal", "interval"]
+Pair = tuple[bool, bool]  # two judges' verdicts on one unit
 
 
 class Match(BaseModel):
@@ -66,15 +66,13 @@ class Alpha(NamedTuple):
     why_not: str | None = None
 
 
-def krippendorff_alpha(units: Iterable[Collection[float]], level: Level = "ordinal") -> Alpha:
-    """Alpha (Krippendorff 2011, "Computing Krippendorff's alpha-reliability") of each unit's ratings.
+def krippendorff_alpha(patterns: Counter[tuple[float, ...]], level: Level = "ordinal") -> Alpha:
+    """Alpha (Krippendorff 2011, "Computing Krippendorff's alpha-reliability").
 
+    `patterns` counts the units by their two or more ratings, sorted.
     The interval resamples whole units and recomputes the expected disagreement each time, as Zapf et al.
     (2016) recommend. It is seeded, so the same ratings always give the same figures.
     """
-    import numpy as np
-
-    patterns = Counter(tuple(sorted(unit)) for unit in units if len(unit) > 1)
     if not patterns:
         return Alpha(why_not="No form has ratings by two people.")
     values = sorted({value for pattern in patterns for value in pattern})
@@ -82,6 +80,9 @@ def krippendorff_alpha(units: Iterable[Collection[float]], level: Level = "ordin
         return Alpha(why_not="All ratings are the same, so there is no disagreement to expect.")
     if patterns.total() == 1:
         return Alpha(why_not="Only one form has ratings by two people.")
+
+    import numpy as np
+
     ordered = sorted(patterns)
     counts = np.array([[pattern.count(value) for value in values] for pattern in ordered], dtype=float)
     sizes = counts.sum(axis=1)
@@ -110,23 +111,18 @@ def krippendorff_alpha(units: Iterable[Collection[float]], level: Level = "ordin
     return Alpha(alpha, float(low), float(high)) if high - low > 1e-12 else Alpha(alpha)
 
 
-def kappa(units: Iterable[Mapping[int, bool]]) -> float | None:
-    """Kappa of each unit's verdicts by rater: Cohen's for one pair of raters, and otherwise Fleiss's."""
-    shared = [unit for unit in units if len(unit) > 1]
-    judges = list({judge for unit in shared for judge in unit})
-    if len(judges) == 2:
-        return cohen_kappa([(unit[judges[0]], unit[judges[1]]) for unit in shared])
-    if not shared:
-        return None
-    tallies = [(sum(unit.values()), len(unit)) for unit in shared]
-    observed = 1 - sum(2 * yes * (n - yes) / (n * (n - 1)) for yes, n in tallies) / len(tallies)
-    share = sum(yes / n for yes, n in tallies) / len(tallies)
-    return _beyond_chance(observed, share, share)
+def fleiss_kappa(tallies: Counter[tuple[int, int]]) -> float | None:
+    """`tallies` counts the units by how many raters accept one, and how many judged it."""
+    counted = sorted(tallies.items())  # so that the sums round alike on every database
+    split = sum(times * 2 * yes * (n - yes) / (n * (n - 1)) for (yes, n), times in counted)
+    share = sum(times * yes / n for (yes, n), times in counted) / tallies.total()
+    return _beyond_chance(1 - split / tallies.total(), share, share)
 
 
-def cohen_kappa(pairs: Sequence[tuple[bool, bool]]) -> float | None:
-    first, second = (sum(side) / len(pairs) for side in zip(*pairs, strict=True))
-    return _beyond_chance(sum(one == other for one, other in pairs) / len(pairs), first, second)
+def cohen_kappa(pairs: Counter[Pair]) -> float | None:
+    both, total = pairs[True, True], pairs.total()
+    first, second = (both + pairs[True, False]) / total, (both + pairs[False, True]) / total
+    return _beyond_chance((both + pairs[False, False]) / total, first, second)
 
 
 def _beyond_chance(observed: float, first: float, second: float) -> float | None:
@@ -134,38 +130,27 @@ def _beyond_chance(observed: float, first: float, second: float) -> float | None
     return (observed - chance) / (1 - chance) if chance < 1 else None
 
 
-def match(pairs: Sequence[tuple[bool, bool]]) -> Match | None:
+def match(pairs: Counter[Pair]) -> Match:
     """Each pair is the other judge's verdict on a form, and the people's."""
-    if not pairs:
-        return None
-    lenient, strict = pairs.count((True, False)), pairs.count((False, True))
-    agreed = len(pairs) - lenient - strict
+    agreed = pairs[True, True] + pairs[False, False]
     return Match(
-        forms=len(pairs),
+        forms=pairs.total(),
         agreed=agreed,
-        share=agreed / len(pairs),
+        share=agreed / pairs.total(),
         kappa=cohen_kappa(pairs),
-        too_lenient=lenient,
-        too_strict=strict,
+        too_lenient=pairs[True, False],
+        too_strict=pairs[False, True],
     )
 
 
-def majority(verdicts: Collection[bool]) -> bool | None:
-    lead = 2 * sum(verdicts) - len(verdicts)
-    return lead > 0 if lead else None
-
-
-def ceiling(verdicts: Sequence[bool | None]) -> Ceiling | None:
+def ceiling(verdicts: Counter[bool | None]) -> Ceiling:
     """From the others' verdict on each completion, which is None where they have none."""
-    if not verdicts:
-        return None
-    correct, unjudged = verdicts.count(True), verdicts.count(None)
-    judged = len(verdicts) - unjudged
+    correct, unjudged, judged = verdicts[True], verdicts[None], verdicts[True] + verdicts[False]
     return Ceiling(
         judged=judged,
         correct=correct,
         unjudged=unjudged,
         accuracy=correct / judged if judged else None,
-        low=correct / len(verdicts),
-        high=(correct + unjudged) / len(verdicts),
+        low=correct / verdicts.total(),
+        high=(correct + unjudged) / verdicts.total(),
     )

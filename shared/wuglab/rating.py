@@ -80,6 +80,11 @@ def pseudonym(rater_id: int) -> str:
     return f"R{rater_id}"
 
 
+def shown_name(rater_id: int, kind: str, name: str) -> str:
+    """People appear under their pseudonyms, and models and the adjudicator under their names."""
+    return pseudonym(rater_id) if kind == RaterKind.PERSON else name
+
+
 class Wording(Payload):
     consent: str = Field(default="", description="if set, raters must agree to it before they start")
     instructions: str = Field(default="", description="shown in place of the built-in instructions")

@@ -2,14 +2,18 @@
 
 import csv
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
-from statsmodels.stats.inter_rater import cohens_kappa, fleiss_kappa
+from statsmodels.stats import inter_rater
 
-from wuglab.agreement import kappa, krippendorff_alpha
+from wuglab.agreement import cohen_kappa, fleiss_kappa, krippendorff_alpha
 from wuglab.error_types import likeliest_errors
 from wuglab.model_rating import read_opinion
+
+
+def alpha_of(units, *level):
+    return krippendorff_alpha(Counter(tuple(sorted(unit)) for unit in units if len(unit) > 1), *level)
 
 
 def test_alpha_of_the_sigmorphon_ratings(reference):
@@ -18,7 +22,7 @@ def test_alpha_of_the_sigmorphon_ratings(reference):
         for row in csv.DictReader(file, delimiter="\t"):
             units[row["lemma"], row["form"]].append(float(row["past_rating"]))
 
-    ordinal, interval = (krippendorff_alpha(units.values(), level) for level in ("ordinal", "interval"))
+    ordinal, interval = (alpha_of(units.values(), level) for level in ("ordinal", "interval"))
 
     assert (round(ordinal.value, 4), round(interval.value, 4)) == (0.0516, 0.0531)
     assert ordinal.low < ordinal.value < ordinal.high
@@ -34,7 +38,7 @@ def test_the_interval_covers_the_true_alpha():
         ]
 
     # Two ratings are the same truth with probability 0.8 ** 2, and otherwise independent.
-    found = [krippendorff_alpha(units(60)) for _ in range(200)]
+    found = [alpha_of(units(60)) for _ in range(200)]
     assert 0.9 <= sum(each.low <= 0.64 <= each.high for each in found) / len(found) <= 0.99
 
 
@@ -43,12 +47,12 @@ def test_the_interval_covers_the_true_alpha():
     [([[5], [1]], "No form"), ([[5, 5], [5, 5, 5]], "All ratings are the same"), ([[1, 5]], "Only one form")],
 )
 def test_alpha_says_why_it_cannot_be_given(units, reason):
-    alpha = krippendorff_alpha(units)
+    alpha = alpha_of(units)
     assert (alpha.value, alpha.why_not.startswith(reason)) == (None, True)
 
 
 def test_perfect_agreement_has_no_interval():
-    assert krippendorff_alpha([[1, 1], [5, 5]] * 10) == (1, None, None, None)
+    assert alpha_of([[1, 1], [5, 5]] * 10) == (1, None, None, None)
 
 
 def test_kappa_is_cohens_for_two_raters_and_fleisss_for_more():
@@ -58,9 +62,11 @@ def test_kappa_is_cohens_for_two_raters_and_fleisss_for_more():
     crossed = [[pairs.count((one, other)) for other in (False, True)] for one in (False, True)]
     tallies = [[sum(panel.values()), 3 - sum(panel.values())] for panel in panels]
 
-    assert kappa(dict(enumerate(pair)) for pair in pairs) == pytest.approx(cohens_kappa(crossed).kappa)
-    assert kappa(panels) == pytest.approx(fleiss_kappa(tallies))
-    assert kappa([{0: True, 1: True}]) is None
+    assert cohen_kappa(Counter(pairs)) == pytest.approx(inter_rater.cohens_kappa(crossed).kappa)
+    assert fleiss_kappa(Counter((yes, 3) for yes, _ in tallies)) == pytest.approx(
+        inter_rater.fleiss_kappa(tallies)
+    )
+    assert cohen_kappa(Counter([(True, True)])) is None
 
 
 WRONG_FORMS = {

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from pydantic import BaseModel, Field
 from sqlalchemy import Connection, func, select
 
 from wuglab.answers import Status
@@ -33,18 +32,9 @@ from wuglab_rating.imports.answers import (
     save_predictors,
 )
 from wuglab_rating.imports.table import Rated, RatingsTable
+from wuglab_rating.shapes import Imported
 
 _Said = tuple[int, list[Stored], Judgment]  # a row's number, its answers and what it says of them
-
-
-class Imported(BaseModel):
-    study: str
-    rows: int
-    new_answers: int = 0
-    judgments: int = Field(description="new or changed")
-    completions: int = Field(description="new or changed")
-    predictors: list[str] = []
-    notices: list[str] = []
 
 
 def import_ratings(conn: Connection, name: str, table: RatingsTable) -> Imported:

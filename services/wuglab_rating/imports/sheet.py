@@ -22,7 +22,7 @@ from wuglab.store.studies import Study, open_study
 from wuglab.store.votes import UNIT, counted_judgments, same
 from wuglab.tables import Row, Table, each_row, read_table, refuse_rows, xlsx_bytes
 from wuglab_rating.imports import cells
-from wuglab_rating.imports.importing import Imported
+from wuglab_rating.shapes import Imported
 
 HEADINGS = {
     "text": "text",

@@ -12,10 +12,11 @@ from wuglab.tables import XLSX
 from wuglab.web.auth import ADMIN
 from wuglab.web.context import Db
 from wuglab.web.uploads import FILE_BODY, Upload
-from wuglab_rating.imports.importing import Imported, import_ratings
+from wuglab_rating.imports.importing import import_ratings
 from wuglab_rating.imports.sheet import import_sheet, read_sheet, write_sheet
 from wuglab_rating.imports.table import read_ratings
 from wuglab_rating.routes.studies import PooledStudy
+from wuglab_rating.shapes import Imported
 
 router = APIRouter(prefix="/v1/studies/{name}", tags=["rating"], dependencies=ADMIN)
 

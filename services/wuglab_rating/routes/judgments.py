@@ -17,8 +17,9 @@ from wuglab.tables import csv_chunks
 from wuglab.web.auth import ADMIN, READER, IsAdmin
 from wuglab.web.context import Db
 from wuglab.web.paging import Page, Paging
-from wuglab_rating import listing, posting
+from wuglab_rating import disputes, exporting, listing, posting
 from wuglab_rating.routes.studies import NamedStudy, PooledStudy
+from wuglab_rating.shapes import Adjudication, Dispute, ListedForm, Posted, Unclear
 
 router = APIRouter(prefix="/v1/studies/{name}", tags=["rating"])
 
@@ -46,13 +47,13 @@ class Mark(Payload):
 @router.get("/forms", dependencies=READER)
 def list_forms(
     study: NamedStudy, db: Db, paging: Paging, language: Language, verdict: Verdict | None = None
-) -> Page[listing.ListedForm]:
+) -> Page[ListedForm]:
     """The distinct forms of each blank, those with the most answers first."""
     return db.reading(listing.list_forms, study, paging, language, verdict)
 
 
 @router.post("/judgments", dependencies=ADMIN)
-def post_judgments(study: NamedStudy, posted: posting.Posted, db: Db) -> Changed:
+def post_judgments(study: NamedStudy, posted: Posted, db: Db) -> Changed:
     """Store judgments and completions, all or none. A rater's changed rating replaces the earlier one."""
     return Changed(**db.writing(posting.post_judgments, study, posted)._asdict())
 
@@ -63,8 +64,8 @@ def export_judgments(study: NamedStudy, db: Db, is_admin: IsAdmin) -> StreamingR
 
     def chunks() -> Iterator[bytes]:
         with db.read() as conn:
-            rows = listing.judgment_rows(conn, study, with_comments=is_admin)
-            yield from csv_chunks(listing.JUDGMENT_COLUMNS, rows)
+            rows = exporting.judgment_rows(conn, study, with_comments=is_admin)
+            yield from csv_chunks(exporting.JUDGMENT_COLUMNS, rows)
 
     return StreamingResponse(chunks(), media_type="text/csv")
 
@@ -72,20 +73,20 @@ def export_judgments(study: NamedStudy, db: Db, is_admin: IsAdmin) -> StreamingR
 @router.get("/rating/disputes", dependencies=READER)
 def list_disputes(
     study: PooledStudy, db: Db, paging: Paging, language: Language, is_admin: IsAdmin
-) -> Page[listing.Dispute]:
+) -> Page[Dispute]:
     """Forms on which raters disagree or that one flagged: ties first, and the adjudicated last."""
     with db.read() as conn:
-        return listing.list_disputes(conn, study, paging, language, with_comments=is_admin)
+        return disputes.list_disputes(conn, study, paging, language, with_comments=is_admin)
 
 
 @router.post("/rating/adjudications", dependencies=ADMIN, status_code=204)
-def adjudicate(study: NamedStudy, decision: posting.Adjudication, db: Db) -> None:
+def adjudicate(study: NamedStudy, decision: Adjudication, db: Db) -> None:
     """Decide a form over its raters' heads."""
     db.writing(posting.adjudicate, study, decision)
 
 
 @router.get("/rating/unclear", dependencies=READER)
-def list_unclear(study: PooledStudy, db: Db, paging: Paging, language: Language) -> Page[listing.Unclear]:
+def list_unclear(study: PooledStudy, db: Db, paging: Paging, language: Language) -> Page[Unclear]:
     """Responses with no single clear form. Identical ones are listed once."""
     return db.reading(listing.list_unclear, study, paging, language)
 

@@ -1,4 +1,4 @@
-"""The rater's page and the researcher's."""
+"""The pages of the rater, the researcher and the reviewer."""
 
 from fastapi import APIRouter
 
@@ -7,3 +7,4 @@ from wuglab.web.pages import add_page
 router = APIRouter()
 add_page(router, "/rate", "wuglab_rating", "rate.html")
 add_page(router, "/rating", "wuglab_rating", "rating.html")
+add_page(router, "/review", "wuglab_rating", "review.html")

@@ -7,14 +7,13 @@ from wuglab.languages import language_code
 from wuglab.payloads import ModelName, Payload
 from wuglab.progress import Progress
 from wuglab.rating import RatingPlan
-from wuglab.store.agreement import study_agreement
 from wuglab.store.plans import load_plan
 from wuglab.store.progress import run_progress
 from wuglab.web.auth import ADMIN, READER
 from wuglab.web.context import Ctx, Db
-from wuglab_rating import planning
-from wuglab_rating.overview import Overview, overview
+from wuglab_rating import overview, planning
 from wuglab_rating.routes.studies import NamedStudy, PooledStudy
+from wuglab_rating.shapes import Overview
 
 router = APIRouter(prefix="/v1/studies/{name}/rating", tags=["rating"])
 
@@ -27,7 +26,7 @@ class ModelRater(Payload):
 @router.get("", dependencies=READER)
 def rating_progress(study: PooledStudy, db: Db) -> Overview:
     """What is rated and what is left, by language."""
-    return db.reading(overview, study)
+    return db.reading(overview.overview, study)
 
 
 @router.get("/plan", dependencies=READER)
@@ -44,7 +43,7 @@ def change_plan(study: NamedStudy, changes: RatingPlan, db: Db) -> RatingPlan:
 @router.get("/agreement", dependencies=READER)
 def agreement(study: NamedStudy, db: Db) -> list[LanguageAgreement]:
     """Alpha, kappa, the key and model raters against people, the human ceiling, and the work saved."""
-    return db.reading(study_agreement, study)
+    return db.reading(overview.agreement, study)
 
 
 @router.post("/model-raters", dependencies=ADMIN, status_code=202)

@@ -9,8 +9,9 @@ from wuglab.store.raters import erase_identity, find_rater, set_excluded
 from wuglab.web.auth import ADMIN
 from wuglab.web.context import Db
 from wuglab.web.paging import Page, Paging
-from wuglab_rating import inviting, overview
+from wuglab_rating import inviting, rater_list
 from wuglab_rating.routes.studies import NamedStudy, PooledStudy
+from wuglab_rating.shapes import Invitation, Invited, ListedLink, Rater, RaterAtWork
 
 router = APIRouter(prefix="/v1", tags=["raters"], dependencies=ADMIN)
 
@@ -22,13 +23,13 @@ class Exclusion(Payload):
 
 
 @router.post("/studies/{name}/rating/links", status_code=201)
-def invite(study: PooledStudy, invitation: inviting.Invitation, db: Db) -> inviting.Invited:
+def invite(study: PooledStudy, invitation: Invitation, db: Db) -> Invited:
     """A link for one rater or, without a name, for a crowd."""
     return db.writing(inviting.invite, study, invitation)
 
 
 @router.get("/studies/{name}/rating/links")
-def list_links(study: NamedStudy, db: Db, paging: Paging) -> Page[inviting.ListedLink]:
+def list_links(study: NamedStudy, db: Db, paging: Paging) -> Page[ListedLink]:
     return db.reading(inviting.list_links, study, paging)
 
 
@@ -39,21 +40,21 @@ def revoke(study: NamedStudy, link: Annotated[int, Path(ge=1, lt=2**63)], db: Db
 
 
 @router.get("/studies/{name}/rating/raters")
-def list_raters(study: NamedStudy, db: Db, paging: Paging) -> Page[overview.RaterAtWork]:
-    return db.reading(overview.list_raters, study, paging)
+def list_raters(study: NamedStudy, db: Db, paging: Paging) -> Page[RaterAtWork]:
+    return db.reading(rater_list.list_raters, study, paging)
 
 
 @router.patch("/raters/{rater}")
-def exclude(rater: Who, exclusion: Exclusion, db: Db) -> overview.Rater:
+def exclude(rater: Who, exclusion: Exclusion, db: Db) -> Rater:
     """Stop or resume counting a rater, in every study that is not frozen. Nothing is deleted."""
     with db.write() as conn:
         set_excluded(conn, rater_id := find_rater(conn, rater), exclusion.excluded)
-        return overview.describe_rater(conn, rater_id)
+        return rater_list.describe_rater(conn, rater_id)
 
 
 @router.delete("/raters/{rater}/identity")
-def erase(rater: Who, db: Db) -> overview.Rater:
+def erase(rater: Who, db: Db) -> Rater:
     """Forget a rater's name and comments, and close their links. The ratings stay."""
     with db.write() as conn:
         erase_identity(conn, rater_id := find_rater(conn, rater))
-        return overview.describe_rater(conn, rater_id)
+        return rater_list.describe_rater(conn, rater_id)

@@ -11,7 +11,7 @@ from wuglab.rating import UNDECIDED, Completion, Judgment, Unit, binarise
 from wuglab.schema.rating import completions, judgment_history, judgments
 from wuglab.store.pool import ITEM_IDS, for_items, lock_items, recount_items
 from wuglab.store.studies import JUDGMENTS, Study, note_change
-from wuglab.store.votes import UNIT, counted_completions
+from wuglab.store.votes import UNIT, standing_completions
 
 OPINION = ("rating", "stated", "correct", "error_type", "flag", "comment")
 Blank = tuple[int, int, int]  # item, position, rater
@@ -75,7 +75,7 @@ def stored_completions(
 @lru_cache(maxsize=256)
 def _completions_of_items(study: Study) -> Select[*tuple[Any, ...]]:
     columns = completions.c[Completion._fields]
-    return counted_completions(study).with_only_columns(*columns).where(completions.c.item_id.in_(ITEM_IDS))
+    return standing_completions(study).with_only_columns(*columns).where(completions.c.item_id.in_(ITEM_IDS))
 
 
 def _stored_judgments(

@@ -13,6 +13,8 @@ from sqlalchemy import (
     Connection,
     Executable,
     Row,
+    Select,
+    Subquery,
     Update,
     bindparam,
     case,
@@ -115,13 +117,17 @@ def claim_refresh(conn: Connection, study: Study, every_seconds: float) -> bool:
     return conn.execute(update(rating_plans).where(due).values(pool_checked_at=now())).rowcount > 0
 
 
+def gathered_version(conn: Connection, study: Study) -> str:
+    """Of the answers that the pool has seen."""
+    return conn.scalar(select(rating_plans.c.pool_version).where(rating_plans.c.study_id == study.id)) or ""
+
+
 def refresh_pool(db: Database, study: Study) -> bool:
     """Bring the pool up to date with the study's answers, and say whether anything had changed."""
     with db.read() as conn:
         plan = load_plan(conn, study.id)
         version = _version(conn, study, plan)
-        known = select(rating_plans.c.pool_version).where(rating_plans.c.study_id == study.id)
-        if study.frozen_at is not None or (old := conn.scalar(known) or "") == version:
+        if study.frozen_at is not None or (old := gathered_version(conn, study)) == version:
             return False
         expect_many_rows(conn)
         given = dict(_completions(conn, study) if plan.rate_completions else ()) | dict(_answers(conn, study))
@@ -184,26 +190,35 @@ def _version(conn: Connection, study: Study, plan: RatingPlan) -> str:
 
 def _answers(conn: Connection, study: Study) -> Iterator[tuple[Unit, _Pooled]]:
     """Identical unclear responses to an item are pooled under the first of them."""
-    blank = (entries.c.language, entries.c.item_id, answers.c.position)
-    given = (
-        select(*blank, func.count())
-        .select_from(arms.join(answers, answers.c.arm_id == arms.c.id))
-        .join(entries, entries.c.id == answers.c.entry_id)
-        .join(items)
-        .where(arms.c.run_id == study.id, items.c.text != "")
-    )
-    forms = given.add_columns(
-        answers.c.form, func.min(items.c.word), func.min(answers.c.answer), func.max(answers.c.answer)
-    )
-    forms = forms.where(answers.c.status == Status.ANSWERED).group_by(*blank, answers.c.form)
-    for language, item_id, position, count, form, word, *spellings in fetch_packed(conn, forms):
+    blank = answers.c["entry_id", "position"]
+    its_arms = select(arms.c.id).where(arms.c.run_id == study.id)
+    given = select(*blank, func.count().label("n")).where(answers.c.arm_id.in_(its_arms)).group_by(*blank)
+
+    spelled = func.min(answers.c.answer).label("first"), func.max(answers.c.answer).label("last")
+    answered = given.add_columns(answers.c.form, *spelled).where(answers.c.status == Status.ANSWERED)
+    forms = answered.group_by(answers.c.form).subquery()
+    query = _by_item(forms).add_columns(forms.c.form, func.min(forms.c.first), func.max(forms.c.last))
+    for row in fetch_packed(conn, query.group_by(forms.c.form)):
+        item_id, language, word, position, count, form, *spellings = row
         yield Unit(item_id, position, form), _Pooled(language, _plainest(spellings, word), count)
-    unclear = given.add_columns(func.min(answers.c.job_id)).join(
-        responses, same(responses, answers, "job_id")
-    )
-    unclear = unclear.where(answers.c.status == Status.UNCLEAR).group_by(*blank, responses.c.text)
-    for language, item_id, position, count, job_id in fetch_packed(conn, unclear):
+
+    unread = given.add_columns(func.min(answers.c.job_id).label("job_id"), responses.c.text)
+    unread = unread.join_from(answers, responses, same(responses, answers, "job_id"))
+    texts = unread.where(answers.c.status == Status.UNCLEAR).group_by(responses.c.text).subquery()
+    query = _by_item(texts).add_columns(func.min(texts.c.job_id)).group_by(texts.c.text)
+    for item_id, language, _, position, count, job_id in fetch_packed(conn, query):
         yield Unit(item_id, position, "", job_id), _Pooled(language, "", count)
+
+
+def _by_item(counted: Subquery) -> Select[*tuple[Any, ...]]:
+    """Answers that were counted by question, for the items that have a text. Two questions may share one."""
+    return (
+        select(*items.c["id", "language", "word"], counted.c.position, func.sum(counted.c.n))
+        .join_from(counted, entries, entries.c.id == counted.c.entry_id)
+        .join(items)
+        .where(items.c.text != "")
+        .group_by(items.c.id, counted.c.position)
+    )
 
 
 def _plainest(spellings: list[str], word: str) -> str:

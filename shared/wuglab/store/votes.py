@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
+    Connection,
     FromClause,
     Select,
     Subquery,
@@ -15,6 +16,7 @@ from sqlalchemy import (
     literal_column,
     or_,
     select,
+    tuple_,
     union_all,
 )
 
@@ -52,17 +54,36 @@ def counted_judgments(study: Study) -> Select[*tuple[Any, ...]]:
     return select(judgments, raters.c.kind).join_from(judgments, raters).where(~raters.c.excluded, counts)
 
 
+def study_items(study: Study) -> Select[int]:
+    return select(entries.c.item_id).where(entries.c.set_id == study.set_id)
+
+
 def study_judgments(study: Study) -> Select[*tuple[Any, ...]]:
     """The counted judgments of the study's items."""
-    its_items = select(entries.c.item_id).where(entries.c.set_id == study.set_id)
-    return counted_judgments(study).where(judgments.c.item_id.in_(its_items))
+    return counted_judgments(study).where(judgments.c.item_id.in_(study_items(study)))
 
 
-def counted_completions(study: Study) -> Select[*tuple[Any, ...]]:
-    """The completions that a study may use. Of a rater's several for a blank, the last one stands."""
-    own = completions.c.study_id == study.id
-    query = select(completions).order_by(own, completions.c.created_at)
-    return query if study.reuse_judgments else query.where(own)
+def visible_to(study: Study) -> ColumnElement[bool]:
+    """The study's own judgments and those that it may reuse, whether they count or not."""
+    own = judgments.c.study_id == study.id
+    return own | (judgments.c.job_id == 0) if study.reuse_judgments else own
+
+
+def has_judged_answers(conn: Connection, study: Study) -> bool:
+    return bool(conn.scalar(select(exists().where(judgments.c.study_id == study.id, OF_ONE_ANSWER))))
+
+
+def standing_completions(study: Study) -> Select[*tuple[Any, ...]]:
+    """For each rater and blank, the completion given in this study, or else the newest."""
+    stands = completions.c.study_id == study.id
+    if study.reuse_judgments:
+        other = completions.alias("other")
+        newer = tuple_(*other.c["created_at", "study_id"]) > tuple_(*completions.c["created_at", "study_id"])
+        stands |= ~exists().where(
+            same(other, completions, "item_id", "position", "rater_id"),
+            (other.c.study_id == study.id) | newer,
+        )
+    return select(completions).where(stands)
 
 
 def margin(kind: ColumnElement[str], correct: ColumnElement[bool]) -> ColumnElement[int]:
@@ -71,33 +92,43 @@ def margin(kind: ColumnElement[str], correct: ColumnElement[bool]) -> ColumnElem
     return func.sum(weight * case((correct, 1), (~correct, -1)))
 
 
-def form_tallies(study: Study) -> Subquery:
-    return _tally(_opinions(study).where(judgments.c.job_id == 0).subquery(), *FORM)
+def form_votes(study: Study) -> Select[*tuple[Any, ...]]:
+    """The counted judgments of forms that give an opinion, those of models too."""
+    return _opinions(study).where(judgments.c.job_id == 0)
 
 
-def answer_tallies(study: Study) -> Subquery:
+def answer_votes(study: Study) -> Select[*tuple[Any, ...]]:
     """For answers with judgments of their own: those, and the other raters' judgments of the same form."""
     own = _opinions(study).where(OF_ONE_ANSWER, judgments.c.study_id == study.id).subquery()
-    shared = _opinions(study).where(judgments.c.job_id == 0).subquery()
+    shared = form_votes(study).subquery()
     judged = select(*own.c[UNIT]).where(own.c.form != "").distinct().subquery()
     again = judgments.alias("again")
     has_own = exists().where(same(again, judged, *UNIT), again.c.rater_id == shared.c.rater_id)
-    vote = ("rater_id", "kind", "correct", "error_type")
+    vote = ("id", "rater_id", "kind", "rating", "correct", "error_type")
     votes = union_all(
         select(*own.c["job_id", "position"], *own.c[vote]),
         select(*judged.c["job_id", "position"], *shared.c[vote])
         .join_from(judged, shared, same(judged, shared, *FORM))
         .where(~has_own),
     )
-    return _tally(votes.subquery(), "job_id", "position")
+    return select(votes.subquery())
+
+
+def form_tallies(study: Study) -> Subquery:
+    return _tally(form_votes(study), *FORM)
+
+
+def answer_tallies(study: Study) -> Subquery:
+    return _tally(answer_votes(study), "job_id", "position")
 
 
 def _opinions(study: Study) -> Select[*tuple[Any, ...]]:
-    return study_judgments(study).where(raters.c.kind != RaterKind.MODEL, judgments.c.correct.is_not(None))
+    return study_judgments(study).where(judgments.c.correct.is_not(None))
 
 
-def _tally(votes: Subquery, *by: str) -> Subquery:
+def _tally(given: Select[*tuple[Any, ...]], *by: str) -> Subquery:
     """Of error types named equally often, the first in the order of `ErrorType` stands."""
+    votes = given.where(given.selected_columns.kind != RaterKind.MODEL).subquery()
     weight = case((votes.c.kind == RaterKind.ADJUDICATOR, ADJUDICATION_WEIGHT), else_=1)
     # Summed in a query of their own: SQL would work a sum out again for each comparison that names it.
     sums = select(

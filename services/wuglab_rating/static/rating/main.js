@@ -38,17 +38,21 @@ const revoke = (link) => change(here("rating", "links", link.id), "DELETE");
 const decide = ({ language, question, blank, form }, correct) => change(here("rating", "adjudications"), "POST", { language, question, blank, form, correct });
 const mark = ({ response_id, blank }, answer) => change(here("rating", "marks"), "POST", { response_id, blank, answer });
 
+/** Only the parts that rest on the study's pool wait for the overview, which brings the pool up to date. */
 async function refresh() {
+  const drawing = [
+    draw("agreement", api(here("rating", "agreement")), views.agreement),
+    draw("raters", allPages(here("rating", "raters")), (all) => views.raters(all, raterActions)),
+    draw("links", allPages(here("rating", "links")), (all) => views.links(all, revoke)),
+  ];
   const overview = await api(here("rating"));
   page("content").hidden = false;
   page("frozen").hidden = !overview.frozen;
   offerLanguages(overview.languages);
   if (!plan) showPlan(overview.plan);
   await Promise.all([
+    ...drawing,
     draw("progress", overview.languages, views.progress),
-    draw("raters", allPages(here("rating", "raters")), (all) => views.raters(all, raterActions)),
-    draw("links", allPages(here("rating", "links")), (all) => views.links(all, revoke)),
-    draw("agreement", api(here("rating", "agreement")), views.agreement),
     draw("disputes", api(here("rating", "disputes"), { params: SHOWN }), (found) => views.disputes(found, decide)),
     draw("unclear", api(here("rating", "unclear"), { params: SHOWN }), (found) => views.unclear(found, mark)),
   ]);
@@ -130,6 +134,7 @@ async function chooseStudy() {
 }
 
 poll(page("trouble"), POLL_SECONDS, async () => {
-  if (!page("study").length) await chooseStudy();
-  await refresh();
+  const choosing = page("study").length || chooseStudy();
+  if (!study) await choosing;
+  await Promise.all([choosing, refresh()]);
 });
