@@ -15,7 +15,7 @@ from wuglab.languages import language_code
 from wuglab.schema.items import key_forms
 from wuglab.store.items import Entry, Place, find_set, load_entries, store_items
 from wuglab.studies import BUILTIN, CHOICE, MAX_TRIALS, StudySpec, UploadedFile
-from wuglab.tables import csv_chunks
+from wuglab.tables import csv_bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ def take_items(spec: StudySpec) -> Intake | None:
     else:
         columns = list(dict.fromkeys(column for row in spec.items for column in row))
         cells = ([row.get(column) for column in columns] for row in spec.items)
-        data, name = b"".join(csv_chunks(columns, cells)), "items (whose first object is row 2)"
+        data, name = csv_bytes(columns, cells), "items (whose first object is row 2)"
     return take_table(data, name, skip_invalid=spec.skip_invalid, languages=languages)
 
 

@@ -51,8 +51,9 @@ def read_human_forms(data: bytes, name: str, language: str, by: str | None = Non
     table = read_table(
         data, name, COLUMNS | ({by: ()} if by else {}), ["word", "form", *([by] if by else [])]
     )
+    marks = table.decimal_marks(["production", "rating"])
     alike: dict[tuple[Stimulus, str], list[HumanForm]] = defaultdict(list)
-    for row in each_row(table.rows, lambda row: _read_row(row, by), name):
+    for row in each_row(table.rows, lambda row: _read_row(row, by, marks), name):
         stimulus = row.stimulus._replace(word=normalise(row.stimulus.word, language))
         alike[stimulus, normalise(row.form, language)].append(row)
     if len(alike) > MOST_FORMS:
@@ -81,22 +82,22 @@ def baseline_items(forms: Sequence[HumanForm], language: str, text: str) -> Iter
         yield Item(language, question or word, word, text.replace(WORD, word), (Blank(key=key),))
 
 
-def _read_row(row: Row, by: str | None) -> HumanForm:
+def _read_row(row: Row, by: str | None, marks: str) -> HumanForm:
     if not (row["word"] and row["form"]):
         raise InvalidInput("the word or the form is empty")
-    production, rating = _number(row, "production"), _number(row, "rating")
+    production, rating = _number(row, "production", marks), _number(row, "rating", marks)
     if production is not None and production < 0:
         raise InvalidInput("the production is below 0")
     stimulus = Stimulus(row["word"], row["question"], row["blank"])
     return HumanForm(stimulus, row["form"], row[by] if by else "", production, rating)
 
 
-def _number(row: Row, column: str) -> float | None:
+def _number(row: Row, column: str, marks: str) -> float | None:
     cell = row[column]
     if cell.lower() in NO_VALUE:
         return None
     try:
-        return parse_number(cell[:-1]) / 100 if cell.endswith("%") else parse_number(cell)
+        return parse_number(cell[:-1], marks) / 100 if cell.endswith("%") else parse_number(cell, marks)
     except NotANumber as error:
         raise InvalidInput(f"{column}: {error}") from None
 

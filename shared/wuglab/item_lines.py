@@ -2,13 +2,12 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from wuglab.errors import InvalidInput, RowProblem
-from wuglab.item_table import ITEM_ALIASES, ITEM_COLUMNS, ItemTable, read_items
+from wuglab.item_table import ITEM_ALIASES, ItemTable, items_of_rows
 from wuglab.languages import language_code, language_name
-from wuglab.tables import Row, csv_chunks, decode, each_row, read_table, refuse_rows
+from wuglab.tables import Row, decode, each_row, read_table, refuse_rows, split_lines, tidy_cell
 
 SHORTEST_NAME = 4
 
@@ -27,14 +26,14 @@ def read_words(data: bytes, name: str) -> list[Row]:
     if not name.lower().endswith(".txt"):
         rows = read_table(data, name, ITEM_ALIASES, ["word"]).rows
         return each_row(rows, _with_language_code, name)
-    words = filter(None, map(str.strip, re.split(r"[\r\n,;\t]", decode(data, name))))
+    words = filter(None, map(tidy_cell, re.split(r"[\r\n,;\t]", decode(data, name))))
     return [Row(number, {"word": word}) for number, word in enumerate(words, 1)]
 
 
 def read_lines(data: bytes, name: str, language: str, words: list[Row]) -> ItemTable:
     """The nth text goes with the nth question of `words`. The rows of items and findings are lines."""
-    texts = enumerate(re.split(r"\r\n?|\n", decode(data, name).rstrip("\0\x1a")), 1)
-    lines = [(number, text) for number, text in texts if text.strip()]
+    texts = map(tidy_cell, split_lines(decode(data, name).rstrip("\0\x1a")))
+    lines = [(number, text) for number, text in enumerate(texts, 1) if text]
     refuse_rows(name, [RowProblem(number, "has a NUL character") for number, text in lines if "\0" in text])
     questions: dict[str, list[Row]] = {}
     for row in words:
@@ -46,17 +45,11 @@ def read_lines(data: bytes, name: str, language: str, words: list[Row]) -> ItemT
             f"{language_name(language)}. Give one word for each line, in the same order."
         )
     rows = [
-        (number, row.cells | {"language": language, "question": question, "text": text})
+        Row(number, row.cells | {"language": language, "question": question, "text": text})
         for (number, text), (question, its_rows) in zip(lines, questions.items(), strict=True)
         for row in its_rows
     ]
-    cells = ([row.get(column) for column in ITEM_COLUMNS] for _, row in rows)
-    table = read_items(b"".join(csv_chunks(ITEM_COLUMNS, cells)), name)
-    line_of = {row: number for row, (number, _) in enumerate(rows, 2)}
-    return ItemTable(
-        [replace(item, row=line_of[item.row]) for item in table.items],
-        [replace(finding, row=line_of[finding.row]) for finding in table.findings],
-    )
+    return items_of_rows(rows)
 
 
 def _with_language_code(row: Row) -> Row:

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from wuglab.studies import BUILTIN, StudySpec
-from wuglab.toml_files import read_toml
+from wuglab.tables import read_file
+from wuglab.toml_files import MAX_BYTES, read_toml
+
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 
 
 def read_study(path: Path) -> dict[str, Any]:
-    spec = read_toml(path.read_bytes(), str(path), StudySpec)
+    spec = read_toml(read_file(path, MAX_BYTES), str(path), StudySpec)
     return with_items_attached(spec.model_dump(mode="json", exclude_unset=True), path.parent)
 
 
@@ -22,6 +25,11 @@ def with_items_attached(study: dict[str, Any], folder: Path) -> dict[str, Any]:
     if not isinstance(items, str | Path) or items == BUILTIN:
         return study
     file = folder / Path(items).expanduser()
-    if not file.is_file() and file.suffix.lower() not in (".csv", ".tsv", ".txt", ".xlsx"):
+    if not file.is_file() and file.suffix.lower() not in TABLE_ENDINGS:
         return study | {"items": str(items)}
-    return study | {"items": {"name": file.name, "base64": base64.b64encode(file.read_bytes()).decode()}}
+    return study | {"items": attached(file)}
+
+
+def attached(file: Path) -> dict[str, str]:
+    """As an `UploadedFile`."""
+    return {"name": file.name, "base64": base64.b64encode(read_file(file)).decode()}

@@ -3,22 +3,29 @@
 import difflib
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from wuglab.errors import InvalidInput, TooLarge
+from wuglab.errors import SHOWN_PROBLEMS, InvalidInput
 from wuglab.payloads import in_plain_words
-from wuglab.tables import decode
+from wuglab.tables import decode, split_lines
+from wuglab.tables.limits import MEGABYTE, check_size
+from wuglab.toml_typography import straighten
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
 M = TypeVar("M", bound=BaseModel)
 
-MAX_BYTES = 1024 * 1024
+MAX_BYTES = MEGABYTE
+MAX_KEY_PARTS = 50
 
+# tomllib's time and memory grow with the square of the parts in a key such as a.b.c.
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_DEEP_KEY = re.compile(f"{_KEY_PART}(?:{_KEY_PART}){{{MAX_KEY_PARTS - 1}}}")
 _LINE_NUMBER = re.compile(r"at line (\d+)")
 _WINDOWS_PATH = 'In double quotes a backslash starts an escape. Write a path with / ("data/items.csv").'
 # The first pattern that fits the faulty line explains it.
@@ -34,19 +41,22 @@ _SYNTAX_ADVICE = [
     (re.compile(r"^\s*[\w-]+\s*:"), 'Write = between a key and its value, as in name = "pilot".'),
 ]
 # "data\new.csv" is valid TOML, with a line break where the user meant a folder.
-_ESCAPED_FILE_NAME = re.compile(r"[\b\t\n\f\r][^\s]*\.(?:csv|tsv|txt|xlsx|toml|train|gold)", re.IGNORECASE)
+_ESCAPED_FILE_NAME = re.compile(
+    r"[\b\t\n\f\r][^\s]*\.(?:csv|tsv|txt|xlsx?|ods|toml|train|gold)", re.IGNORECASE
+)
 
 
 def read_toml(data: bytes, name: str, model: type[M]) -> M:
-    if len(data) > MAX_BYTES:
-        raise TooLarge(f"{name} is larger than 1 MB, so it is not a settings or study file. Check the path.")
-    text = re.sub(r"\r\n?", "\n", decode(data, name))
+    check_size(data, name, MAX_BYTES)
+    text = straighten(unicodedata.normalize("NFC", "\n".join(split_lines(decode(data, name)))))
+    if _DEEP_KEY.search(text):
+        raise InvalidInput(f"{name} is nested too deeply: a key has more than {MAX_KEY_PARTS} parts.")
     try:
         values = tomllib.loads(text)
         _check_paths(values, name)
         return model.model_validate(values)
     except ValidationError as error:
-        problems = dict.fromkeys(_explain(problem, model) for problem in error.errors())
+        problems = dict.fromkeys(_explain(problem, model) for problem in error.errors()[:SHOWN_PROBLEMS])
         raise InvalidInput("\n  ".join([f"{name} cannot be used:", *problems])) from None
     except ValueError as error:
         raise InvalidInput(

@@ -13,6 +13,7 @@ from wuglab.forms import normalise
 from wuglab.item_table import MAX_NAME_LENGTH, MAX_TEXT_LENGTH
 from wuglab.items import BLANK, Blank, Item, Review, count_blanks
 from wuglab.languages import language_name
+from wuglab.tables import tidy_cell
 
 TRANSLATION = "translation"  # a kind of run and of job
 
@@ -65,7 +66,7 @@ def read_draft(original: Item, language: str, reply: str) -> tuple[Item, str | N
 
 def tidy(text: str) -> str:
     """As an items table would be read, so that the item exports and imports unchanged."""
-    return unicodedata.normalize("NFC", storable(text)).replace("\r\n", "\n").strip()
+    return tidy_cell(storable(text))
 
 
 def item_fault(item: Item) -> str | None:

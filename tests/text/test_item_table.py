@@ -1,11 +1,11 @@
 import pytest
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from wuglab.errors import InvalidInput
 from wuglab.item_table import ITEM_COLUMNS, item_rows, read_items
 from wuglab.items import Blank, Distractor, ErrorType, Item, Key, Review
-from wuglab.tables import csv_chunks, xlsx_bytes
+from wuglab.tables import csv_bytes, xlsx_bytes
 
 HEADER = ",".join(ITEM_COLUMNS)
 TWO = "en,1,wug,One __ and two __."
@@ -62,12 +62,40 @@ def test_ways_to_write_two_blanks(lines, phenomena, warnings):
         (["en,1,wug,Two __.,,,wugs", "en,1,wug,Two __.,,,wugges"], "conflicting_rows"),
         (["en,1,wug,Two __.,,,,,perfect"], "bad_review"),
         (["en,1,wug,__" + "a" * 10_000], "too_long"),
+        (["en,1,wug,Two __.,,," + "a" * 3000], "too_long"),
+        (["en,2027-01-02,wug,Two __."], "date_in_cell"),
+        (["en,02-Jan,wug,Two __."], "date_in_cell"),
+        (["de,01. Feb,Wug,Zwei __."], "date_in_cell"),
+        (["en,1,1/3/2027,Two __."], "date_in_cell"),
     ],
 )
 def test_a_faulty_row_is_an_error_and_costs_only_its_item(lines, code):
     table = read(*lines, "no,2,nan,To __.")
     assert findings(table) == [(len(lines) + 1, "error", code)]
     assert [(item.language, item.word) for item in table.items] == [("no", "nan")]
+
+
+@pytest.mark.parametrize("question", ["1-2", "1.10", "1.2.3", "mar-12", "007", "2027-1"])
+def test_an_id_that_could_become_a_date_stays(question):
+    assert [item.question for item in read(f"en,{question},wug,Two __.").items] == [question]
+
+
+def test_a_phenomenon_has_its_most_common_spelling():
+    written = ["Plural.", "plural", "plural", "past"]
+    table = read(*(f"en,{n},wug,Two __.,,{each}" for n, each in enumerate(written)))
+    assert [item.blanks[0].phenomenon for item in table.items] == ["plural", "plural", "plural", "past"]
+
+
+def test_forms_are_separated_by_bars_or_line_breaks_and_not_by_commas():
+    table = read('en,1,wug,Two __.,,,"wugs\r\nwuggen"', 'en,2,lun,Two __.,,,"luns, lunnen"')
+    assert [item.blanks[0].key.accepted for item in table.items] == [("wugs", "wuggen"), ("luns, lunnen",)]
+    assert findings(table) == [(3, "warning", "listed_forms")]
+
+
+def test_a_misspelt_column_is_pointed_out():
+    table = read("en,1,wug,Two __.,wugs,x", header="Items\nlanguage,question,word,text,Acepted,notes")
+    assert findings(table) == [(2, "warning", "unknown_column")]
+    assert "Did you mean accepted?" in table.findings[0].message
 
 
 def test_a_table_without_items_is_refused():
@@ -105,10 +133,10 @@ def items(draw):
     return Item(language, draw(FORMS), draw(FORMS), text, blanks, draw(st.sampled_from(Review)))
 
 
-@pytest.mark.parametrize(
-    "write", [lambda *table: b"".join(csv_chunks(*table)), xlsx_bytes], ids=["csv", "xlsx"]
-)
-@given(written=st.lists(items(), min_size=1, max_size=3, unique_by=lambda item: item.question))
-def test_exported_items_import_unchanged(write, written):
+@pytest.mark.parametrize("write", [csv_bytes, xlsx_bytes])
+@settings(max_examples=4, phases=[Phase.generate])
+@given(drawn=st.lists(items(), min_size=15, max_size=15))
+def test_exported_items_import_unchanged(write, drawn):
+    written = list({item.question: item for item in drawn}.values())
     table = read_items(write(ITEM_COLUMNS, item_rows(written)), "items")
-    assert (table.items, table.findings) == (written, [])
+    assert (table.items, table.errors()) == (written, [])

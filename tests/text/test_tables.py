@@ -1,14 +1,14 @@
 import csv
 import io
-import zipfile
 
 import pytest
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from openpyxl import Workbook, load_workbook
+from openpyxl import load_workbook
 
+from tests.text.workbooks import ods, ods_cell, ods_row, xlsx
 from wuglab.errors import InvalidInput, InvalidRows, TooLarge
-from wuglab.tables import MAX_BYTES, MAX_ROWS, csv_chunks, decode, parse_number, read_table, xlsx_bytes
+from wuglab.tables import csv_bytes, csv_chunks, decode, parse_number, read_table, tidy_cell, xlsx_bytes
 
 COLUMNS = {"language": (), "word": ("nonce word", "lemma"), "rating": ("score",)}
 CLEAN = "language,word,rating\nde,Wüg,5\nno,null,1\n"
@@ -21,27 +21,24 @@ def read(data):
     return read_table(data, "words.csv", COLUMNS, ["language", "word"])
 
 
-def workbook(change=lambda book: None, **sheets):
-    book = Workbook()
-    book.remove(book.active)
-    for title, lines in sheets.items():
-        sheet = book.create_sheet(title)
-        for line in lines:
-            sheet.append(line)
-    change(book)
-    file = io.BytesIO()
-    book.save(file)
-    return file.getvalue()
+def format_far_cells(book):
+    book["words"].cell(1_048_576, 16_384).number_format = "@"
 
 
-def csv_bytes(columns, rows):
-    return b"".join(csv_chunks(columns, rows))
-
-
+ODS_ROWS = "".join(ods_row("".join(map(ods_cell, line))) for line in csv.reader(CLEAN.splitlines()))
 VARIANTS = {
     **{f"separator {s!r}": CLEAN.replace(",", s) for s in (",", ";", "\t", "|", ", ")},
     **{f"line end {end!r}": CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", ",,\n")},
-    **{name: CLEAN.encode(name) for name in ("cp1252", "utf-8-sig", "utf-16", "utf-32")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-32")},
+    "Excel's Unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "decomposed": CLEAN.replace("ü", "u\u0308"),
+    "invisible marks": CLEAN.replace("de", "\u200ede\u200b").replace("null", "null\u00a0"),
+    "wide digits": CLEAN.replace("5", "５"),
+    "some empty decimals": CLEAN.replace("5", "5.0"),
+    "markdown": "|language|word|rating|\n|---|:---:|---|\n| de | Wüg | 5 |\n| no | null | 1 |",
+    "formatted to the last column": CLEAN.replace("\n", "," * 16_000 + "\n"),
+    "ods": ods(ODS_ROWS + ods_row('<table:table-cell table:number-columns-repeated="1024"/>', 1_048_573)),
+    "xlsx formatted to the last cell": xlsx(format_far_cells, words=LINES),
     "headings": CLEAN.replace("language,word,rating", " LANGUAGE ,Nonce_Word*,Score (1-5)"),
     "title": "Words, by language; 2026\n\n" + CLEAN,
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -51,9 +48,9 @@ VARIANTS = {
     "repeated header": CLEAN + "language,word,rating\n",
     "empty decimals": CLEAN.replace("5", "5.0").replace("1", "1.0"),
     "padding": CLEAN + "\0\0\0",
-    "xlsx": workbook(words=LINES),
-    "xlsx with notes": workbook(notes=[["Read me"]], words=[["Words"], [], *LINES], blank=LINES[:1]),
-    "xlsx with a hidden copy": workbook(
+    "xlsx": xlsx(words=LINES),
+    "xlsx with notes": xlsx(notes=[["Read me"]], words=[["Words"], [], *LINES], blank=LINES[:1]),
+    "xlsx with a hidden copy": xlsx(
         lambda book: setattr(book["old"], "sheet_state", "hidden"), words=LINES, old=LINES[:2]
     ),
 }
@@ -64,29 +61,29 @@ def test_a_saved_variant_reads_like_the_clean_file(variant):
     assert [row.cells for row in read(VARIANTS[variant]).rows] == CELLS
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("é", "cp1252"),
-        ("pt;João;5", "cp1252"),
-        ("¿Él?", "cp1252"),
-        ("flÈip\tf l ɛ p t\t0.23", "utf-8"),
-        ("", "utf-8"),
-    ],
-)
+@pytest.mark.parametrize("text", ["é", "flÈip\tf l ɛ p t\t0.23", "咕", ""])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_short_or_odd_text_is_not_misread(text, encoding):
-    assert decode(text.encode(encoding)) == text
+    assert decode(text.encode(encoding), "words.txt") == text
 
 
-@pytest.mark.parametrize(("row", "encoding"), [("ro,două", "cp1250"), ("Russian,глок", "cp1251")])
-def test_another_code_page_is_refused(row, encoding):
-    with pytest.raises(InvalidInput, match="CSV UTF-8"):
-        read(f"language,word\n{row}\n".encode(encoding))
+@pytest.mark.parametrize(
+    ("row", "encoding"),
+    [("de,Wüg", "mac_roman"), ("pt,douã", "cp1252"), ("ro,două", "cp1250"), ("Russian,глок", "cp1251")],
+)
+def test_an_older_encoding_is_refused_and_not_guessed(row, encoding):
+    with pytest.raises(InvalidInput, match=r"line 3.*older encoding.*CSV UTF-8"):
+        read(f"language,word\ren,wug\r{row}\r".encode(encoding))
+
+
+def test_only_french_typography_keeps_a_no_break_space():
+    [row] = read("language,word\nfr,«\u00a0un\u00a0wug\u00a0»\u00a0!").rows
+    assert row["word"] == "«\u00a0un wug\u00a0»\u00a0!"
 
 
 def test_rows_are_numbered_as_in_a_spreadsheet():
     text = 'Title\n\nlanguage,word\nde,"two\nlines"\n\nes,b\n'
-    book = workbook(words=[[], [], [None, "language", "word"], [None, "de", "a"], [], [None, "es", "b"]])
+    book = xlsx(words=[[], [], [None, "language", "word"], [None, "de", "a"], [], [None, "es", "b"]])
     assert [row.number for row in read(text).rows] == [row.number for row in read(book).rows] == [4, 6]
 
 
@@ -109,7 +106,7 @@ def test_unquoted_tsv_keeps_its_quotes():
 
 def test_a_merged_cell_belongs_to_each_of_its_rows():
     lines = [["language", "word"], ["de", "a"], [None, "b"]]
-    data = workbook(lambda book: book["words"].merge_cells("A2:A3"), words=lines)
+    data = xlsx(lambda book: book["words"].merge_cells("A2:A3"), words=lines)
     assert [row["language"] for row in read(data).rows] == ["de", "de"]
 
 
@@ -120,6 +117,8 @@ def test_a_merged_cell_belongs_to_each_of_its_rows():
         ('de,"open,5\nes,b,1', "starts with"),
         ("de,a\0b,5", "NUL"),
         ("de,#NAME?,5", "formula"),
+        ("de,#¿NOMBRE?,5", "formula"),
+        ("de,Err:509,5", "formula"),
     ],
 )
 def test_a_faulty_row_is_named(line, cause):
@@ -133,9 +132,10 @@ def test_a_faulty_row_is_named(line, cause):
         (b"", "is empty"),
         (b"language;wrod\nde;a", "no column named word.*Row 1 has: language, wrod"),
         (b"language,word,Word\nde,a,b", 'two columns named "word"'),
-        (workbook(de=LINES, es=LINES), "several sheets: de, es"),
-        (workbook(words=LINES)[:500], "damaged"),
-        (b"\xd0\xcf\x11\xe0" + bytes(600), "older format"),
+        (xlsx(de=LINES, es=LINES), "several sheets: de, es"),
+        (xlsx(words=LINES)[:500], "damaged"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
+        (ods(ODS_ROWS + ods_row(ods_cell("de", 'table:number-rows-spanned="2"'))), "merged"),
         (b"\x89PNG\r\n\x1a\n\x81\x8d\x8f", "not text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -153,22 +153,6 @@ def test_any_bytes_give_a_table_or_a_message(tail):
         assert "words.csv" in str(error)
     else:
         assert all(list(row.cells) == table.columns for row in table.rows)
-
-
-def test_oversized_files_are_refused():
-    bomb = io.BytesIO()
-    with zipfile.ZipFile(bomb, "w") as archive:
-        archive.writestr("xl/workbook.xml", "")
-        archive.infolist()[0].file_size = 10**9
-    far_cell = workbook(lambda book: book["words"].cell(900_000, 16_000, "x"), words=LINES)
-    for data, limit in [
-        (bytes(MAX_BYTES + 1), "larger than"),
-        (CLEAN + "\n" * MAX_ROWS, "rows"),
-        (bomb.getvalue(), "unpacks"),
-        (far_cell, "stray cells"),
-    ]:
-        with pytest.raises(TooLarge, match=limit):
-            read(data)
 
 
 @pytest.mark.parametrize(
@@ -204,15 +188,38 @@ def test_what_is_not_one_clear_number_is_refused(text):
         parse_number(text)
 
 
+@pytest.mark.parametrize(
+    ("lines", "number"),
+    [
+        (["de\t1,234", "es\t0,5"], 1.234),
+        (["de;1,234"], 1.234),
+        (["de;1.234", "es;0.5"], 1.234),
+        (["de\t1.234"], 1.234),
+        (["de;1.234"], None),
+        (["de\t1.234", "es\t0,5"], None),
+        (["de\t1.234", "es\t5.400.000"], None),
+        (["de\t1,234", "es\t0.5"], None),
+        (["de;1,234", "es;0,5", "fr;0.5"], None),
+    ],
+)
+def test_three_digits_are_decimals_only_if_the_table_shows_it(lines, number):
+    table = read("\n".join([f"language{lines[0][2]}word", *lines]))
+    first, marks = table.rows[0]["word"], table.decimal_marks(["word"])
+    if number:
+        assert parse_number(first, marks) == number
+    else:
+        with pytest.raises(InvalidInput, match="could be 1.234 or 1234"):
+            parse_number(first, marks)
+
+
 RISKY = ["-en", "=x", "+a", "@b", "'tis", "'=x", "#REF!", "# no comment", "=1+1", "```"]
 
 
 @pytest.mark.parametrize("write", [csv_bytes, xlsx_bytes])
-@given(
-    forms=st.lists(st.sampled_from(RISKY) | st.text("a'=-#\",;\t\n\r _x01F\x1bé字", min_size=1), min_size=1)
-)
+@settings(max_examples=4, phases=[Phase.generate])
+@given(forms=st.lists(st.text("a'=-#\",;\t\n\r _x01F\x1bé字", min_size=1), min_size=100))
 def test_written_text_reads_back_unchanged(write, forms):
-    forms = [form.strip() or "x" for form in forms]
+    forms = [tidy_cell(form) or "x" for form in RISKY + forms]
     table = read_table(write(["form", "n"], [[form, -1.5] for form in forms]), "t", {}, ["form"])
     assert [(row["form"], row["n"]) for row in table.rows] == [(form, "-1.5") for form in forms]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wuglab.errors import InvalidInput, InvalidRows, RowProblem
+from wuglab.errors import InvalidInput, InvalidRows
 from wuglab_cli.connect import connect
 from wuglab_cli.options import SkipInvalid, Token, Url
 from wuglab_cli.output import note_findings, print_table
@@ -55,6 +55,7 @@ def _items_of_lines(
 ) -> list[tuple[Path, "Item"]]:
     from wuglab.item_lines import language_of_file, read_lines, read_words
     from wuglab.languages import language_code
+    from wuglab.tables import read_file
 
     codes = [
         language_code(language) if language else language_of_file(file, "Give it with --language.")
@@ -62,11 +63,10 @@ def _items_of_lines(
     ]
     if len(set(codes)) < len(codes):
         raise InvalidInput("Two of the files are in the same language. Join them into one.")
-    listed, found = read_words(words.read_bytes(), words.name), []
+    listed, found = read_words(read_file(words), words.name), []
     for file, code in zip(files, codes, strict=True):
-        table = read_lines(file.read_bytes(), file.name, code, listed)
-        errors = [RowProblem(each.row, each.message) for each in table.findings if each.severity == "error"]
-        if errors and not skip_invalid:
+        table = read_lines(read_file(file), file.name, code, listed)
+        if (errors := table.errors()) and not skip_invalid:
             raise InvalidRows(
                 file.name, errors, "Correct these lines, or leave them out with --skip-invalid."
             )
@@ -78,9 +78,9 @@ def _items_of_lines(
 def _upload_items(client: "Client", path: str, found: list[tuple[Path, "Item"]]) -> dict[str, Any]:
     """The findings name the lines that the items came from."""
     from wuglab.item_table import ITEM_COLUMNS, item_rows
-    from wuglab.tables import csv_chunks
+    from wuglab.tables import csv_bytes
 
-    table = b"".join(csv_chunks(ITEM_COLUMNS, item_rows(item for _, item in found)))
+    table = csv_bytes(ITEM_COLUMNS, item_rows(item for _, item in found))
     with client.stream("PUT", path, params={}, content=table) as response:
         stored: dict[str, Any] = json.loads(response.read())
     lines = {(item.language, item.question): f"{item.row} of {file.name}" for file, item in found}

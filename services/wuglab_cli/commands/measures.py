@@ -1,6 +1,5 @@
 """Importing, computing and listing language measures."""
 
-import base64
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,12 +33,12 @@ def list_measures(
     token: Token = None,
 ) -> None:
     """List the built-in and the stored values, with their sources."""
-    from wuglab.tables import csv_chunks
+    from wuglab.tables import csv_bytes
 
     with connect(url, token, "prompt") as client:
         values = client.call("GET", "/v1/measures", name=name, language=language)
     if output:
-        output.write_bytes(b"".join(csv_chunks(COLUMNS, _rows(values))))
+        output.write_bytes(csv_bytes(COLUMNS, _rows(values)))
         print(f"Wrote {output}.")
     else:
         _show(values, as_json)
@@ -110,12 +109,11 @@ def delete(name: str, url: Url = None, token: Token = None) -> None:
 
 def _attached(argument: str) -> dict[str, str]:
     from wuglab.item_lines import language_of_file
+    from wuglab.study_files import attached
 
     language, _, path = ("", "", argument) if Path(argument).exists() else argument.rpartition("=")
     file = Path(path)
-    content = base64.b64encode(file.read_bytes()).decode()
-    language = language or language_of_file(file, f"Give it as LANGUAGE={path}.")
-    return {"language": language, "name": file.name, "base64": content}
+    return attached(file) | {"language": language or language_of_file(file, f"Give it as LANGUAGE={path}.")}
 
 
 def _rows(values: list[dict[str, Any]]) -> list[list[Any]]:

@@ -29,6 +29,7 @@ def read_measures(data: bytes, filename: str, source: str = "") -> list[MeasureV
     if is_long and "name" not in table.columns:
         raise InvalidInput(f"{filename} has a column value, and no column name to say which measure it is.")
     columns = ["value"] if is_long else _measure_columns(table.columns, table.rows)
+    marks = table.decimal_marks(columns)
     first: dict[tuple[str, str, str], tuple[int, MeasureValue]] = {}
     spellings = {name.lower(): name for name in ("T", "E", "I")}
 
@@ -40,7 +41,8 @@ def read_measures(data: bytes, filename: str, source: str = "") -> list[MeasureV
     def read(row: Row) -> None:
         for column in columns:
             if row[column].lower() not in NO_VALUE:
-                value = _value(row, spelt(row["name"] if is_long else column), row[column], source)
+                name = spelt(row["name"] if is_long else column)
+                value = _value(row, name, _number(row[column], name, marks), source)
                 number, other = first.setdefault(value.place, (row.number, value))
                 if other.value != value.value:
                     raise InvalidInput(f"row {number} gives this language another value of {value.name}")
@@ -67,7 +69,7 @@ def _measure_columns(columns: list[str], rows: list[Row]) -> list[str]:
     ]
 
 
-def _value(row: Row, name: str, written: str, source: str) -> MeasureValue:
+def _value(row: Row, name: str, value: float, source: str) -> MeasureValue:
     if not NAME.fullmatch(name):
         raise InvalidInput(f'"{name[:40]}" cannot name a measure; use letters, digits and _')
     source, model = row["source"] or source.strip(), row["model"]
@@ -75,10 +77,14 @@ def _value(row: Row, name: str, written: str, source: str) -> MeasureValue:
         raise InvalidInput("has no source; add a column source, or give one for all rows with --source")
     if max(len(source), len(model)) > LONGEST_TEXT:
         raise InvalidInput(f"the source or the model is longer than {LONGEST_TEXT:,} characters")
-    try:
-        value = parse_number(written.removesuffix("%"))
-    except NotANumber as error:
-        raise InvalidInput(f"{name}: {error}") from None
-    if abs(value) > LARGEST_VALUE:
-        raise InvalidInput(f"{name}: {value:g} is too large")
     return MeasureValue(name, language_code(row["language"]), model, value, source)
+
+
+def _number(written: str, name: str, marks: str) -> float:
+    try:
+        value = parse_number(written.removesuffix("%"), marks)
+    except NotANumber as error:
+        raise InvalidInput(f"{name[:40]}: {error}") from None
+    if abs(value) > LARGEST_VALUE:
+        raise InvalidInput(f"{name[:40]}: {value:g} is too large")
+    return value

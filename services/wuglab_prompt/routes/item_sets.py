@@ -14,7 +14,7 @@ from wuglab.schema.items import entries, item_sets
 from wuglab.store.items import find_set
 from wuglab.store.versions import load_histories, replace_set
 from wuglab.studies import BUILTIN
-from wuglab.tables import XLSX, csv_chunks, xlsx_bytes
+from wuglab.tables import XLSX, csv_bytes, xlsx_bytes
 from wuglab.versions import History, Question
 from wuglab.web.auth import ADMIN, READER
 from wuglab.web.context import Db
@@ -38,7 +38,7 @@ class StoredItemSet(ItemSet):
 
 @router.put("/{name}", dependencies=ADMIN, openapi_extra=FILE_BODY)
 def store_item_set(name: Name, file: Upload, db: Db, skip_invalid: bool = False) -> StoredItemSet:
-    """Store an items table (CSV, TSV or xlsx). Studies that used the set before keep the items they had."""
+    """Store an items table (CSV, TSV, workbook). Studies that used the set before keep the items they had."""
     if name == BUILTIN:
         raise InvalidInput(f'"{BUILTIN}" is the built-in test. Choose another name.')
     intake = take_table(file.data, file.name, skip_invalid=skip_invalid)
@@ -68,7 +68,7 @@ def export_item_set(
     rows = item_rows(db.reading(named_items, name))
     if format == "xlsx":
         return Response(xlsx_bytes(ITEM_COLUMNS, rows), media_type=XLSX)
-    return Response(b"".join(csv_chunks(ITEM_COLUMNS, rows)), media_type="text/csv")
+    return Response(csv_bytes(ITEM_COLUMNS, rows), media_type="text/csv")
 
 
 @router.get("/{name}/history", dependencies=READER)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import lru_cache
 
 from wuglab.errors import InvalidInput
-from wuglab.item_table import error_type_named
 from wuglab.items import ErrorType
+from wuglab.key_cells import error_type_named
 from wuglab.rating import SCALE
 from wuglab.tables import NO_VALUE, NotANumber, parse_number
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from wuglab.item_table import error_type_named
 from wuglab.items import ErrorType
+from wuglab.key_cells import error_type_named
 from wuglab.tables import NO_VALUE, Row, Table
 from wuglab_rating.imports import cells
 

@@ -14,8 +14,9 @@ from typing import NamedTuple
 from wuglab.errors import InvalidInput, InvalidRows, RowProblem, TooLarge
 from wuglab.probes.features import FeatureKey, Features, feature_key, parse_features
 from wuglab.tables import decode, sheets
+from wuglab.tables.limits import MEGABYTE
 
-MAX_BYTES = 256 * sheets.MEGABYTE
+MAX_BYTES = 256 * MEGABYTE
 MAX_ROWS = 10_000_000
 LONGEST_CELL = 300
 WORD_BOUNDARY = "#"
@@ -119,7 +120,7 @@ def iterate_triples(data: bytes, name: str, *, empty_forms: bool = False) -> Ite
 
 def _lines(data: bytes, name: str) -> Iterator[_Line]:
     if len(data) > MAX_BYTES:
-        raise TooLarge(f"{name} is larger than {MAX_BYTES // sheets.MEGABYTE} MB. Keep one part of speech.")
+        raise TooLarge(f"{name} is larger than {MAX_BYTES // MEGABYTE} MB. Keep one part of speech.")
     if sheets.is_workbook(data):
         rows = max(sheets.workbook_sheets(data, name).values(), key=len, default=[])
         text = "\n".join("\t".join(row) for row in rows)

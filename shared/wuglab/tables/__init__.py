@@ -1,10 +1,11 @@
-"""The one reader and the one writer of CSV, TSV and xlsx tables."""
+"""The one reader and the one writer of tables: CSV, TSV and workbooks."""
 
-from wuglab.tables.cells import NotANumber, parse_number
+from wuglab.tables.cells import NO_VALUE, NotANumber, parse_number
+from wuglab.tables.limits import MAX_BYTES, MAX_ROWS, read_file
 from wuglab.tables.reading import Row, Table, read_table
-from wuglab.tables.rows import NO_VALUE, each_row, refuse_rows
-from wuglab.tables.sheets import MAX_BYTES, MAX_ROWS, decode
-from wuglab.tables.writing import XLSX, csv_chunks, xlsx_bytes
+from wuglab.tables.rows import each_row, refuse_rows
+from wuglab.tables.text import decode, split_lines, tidy_cell
+from wuglab.tables.writing import XLSX, csv_bytes, csv_chunks, xlsx_bytes
 
 __all__ = [
     "MAX_BYTES",
@@ -14,11 +15,15 @@ __all__ = [
     "NotANumber",
     "Row",
     "Table",
+    "csv_bytes",
     "csv_chunks",
     "decode",
     "each_row",
     "parse_number",
+    "read_file",
     "read_table",
     "refuse_rows",
+    "split_lines",
+    "tidy_cell",
     "xlsx_bytes",
 ]

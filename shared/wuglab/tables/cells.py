@@ -2,14 +2,23 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from wuglab.errors import InvalidInput
+
+# How people and programs write, in a column of numbers, that there is none. In lower case.
+NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"})
+# #NAME?, #DIV/0! and their translations, such as #¿NOMBRE?, and LibreOffice's own Err:509.
+ERROR_VALUE = re.compile(r"#[¿¡]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я/0.]+[?!]|Err:5\d\d")
 
 # A spreadsheet takes the first four for a formula, and the reader takes "#" for a comment or an error value.
 _ACTIVE_START = re.compile(r"['\s]*[=+\-@#]")
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _GROUPED_NUMBER = re.compile(r"([+-]?[1-9]\d{0,2}([,. '’])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
-_COMMA_BEFORE_THREE_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_ONE_MARK_BEFORE_THREE_DIGITS = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}")
+# Numbers that can only be meant with a decimal comma, as 0,5 and 1.200.000, or only with a point.
+_SHOWS_DECIMAL_COMMA = re.compile(r"[+-]?(?:[\d. ']*,\d+|\d+(?:\.\d{3}){2,})")
+_SHOWS_DECIMAL_POINT = re.compile(r"[+-]?(?:[\d, ']*\.\d+|\d+(?:,\d{3}){2,})")
 _NUMBER_TYPOGRAPHY = str.maketrans("−–\u00a0\u202f０１２３４５６７８９．", "--  0123456789.")
 
 
@@ -17,14 +26,25 @@ class NotANumber(InvalidInput, ValueError):
     """A cell that should hold a number and does not."""
 
 
-def parse_number(text: str) -> float:
-    """A finite number, written with a decimal point or comma, and with or without grouped thousands."""
+def decimal_marks(cells: Iterable[str]) -> str:
+    """Which of "," and "." the clear numbers among `cells` use as their decimal mark."""
+    written = {cell.translate(_NUMBER_TYPOGRAPHY).rstrip("% ") for cell in set(cells)}
+    clear = [each for each in written if not _ONE_MARK_BEFORE_THREE_DIGITS.fullmatch(each)]
+    patterns = {",": _SHOWS_DECIMAL_COMMA, ".": _SHOWS_DECIMAL_POINT}
+    return "".join(mark for mark, pattern in patterns.items() if any(map(pattern.fullmatch, clear)))
+
+
+def parse_number(text: str, marks: str = ".") -> float:
+    """A finite number, written with a decimal point or comma, and with or without grouped thousands.
+
+    1,234 and 1.234 are read only if their mark is the only one of `marks`, the decimal marks of their table.
+    """
     written = text.strip().translate(_NUMBER_TYPOGRAPHY)
-    if _COMMA_BEFORE_THREE_DIGITS.fullmatch(written):
-        raise NotANumber(
-            f'"{text}" could be {written.replace(",", ".")} or {written.replace(",", "")}. '
-            "Write the one that you mean."
-        )
+    if doubtful := _ONE_MARK_BEFORE_THREE_DIGITS.fullmatch(written):
+        fraction, whole = written.replace(",", "."), written.replace(doubtful[1], "")
+        if doubtful[1] == marks:
+            return float(fraction)
+        raise NotANumber(f'"{text}" could be {fraction} or {whole}. Write {written}0 or {whole}.')
     if not _PLAIN_NUMBER.fullmatch(written) and (grouped := _GROUPED_NUMBER.fullmatch(written)):
         written = f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"
     written = written.replace(",", ".")

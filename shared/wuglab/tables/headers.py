@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from wuglab.tables.cells import unescape
+from wuglab.tables.limits import MAX_COLUMNS
+from wuglab.tables.text import tidy_cell
 
 HEADER_WITHIN_ROWS = 100
 
@@ -65,7 +67,7 @@ class HeaderFinder:
 
     def _read(self, index: int, row: Sequence[str]) -> Header:
         """Where several headings name one column, the earliest alias wins, and the others are extras."""
-        headings = [unescape(" ".join(cell.split())) for cell in row]
+        headings = [unescape(" ".join(tidy_cell(cell).split())) for cell in row[:MAX_COLUMNS]]
         claims = []
         for position, heading in enumerate(headings):
             for remarked, spelling in enumerate((heading, _REMARK.sub("", heading))):

@@ -1,17 +1,20 @@
 """Reads a table as people save and type it."""
 
 import re
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from wuglab.errors import InvalidInput, InvalidRows, RowProblem
-from wuglab.tables import sheets
-from wuglab.tables.cells import unescape
-from wuglab.tables.code_pages import could_be_misread, is_windows_1252
+from wuglab.errors import InvalidInput, InvalidRows, RowProblem, TooLarge
+from wuglab.tables import delimited
+from wuglab.tables.cells import ERROR_VALUE, decimal_marks, unescape
 from wuglab.tables.headers import HEADER_WITHIN_ROWS, Header, HeaderFinder, is_comment
+from wuglab.tables.limits import MAX_CELL_LENGTH, MAX_COLUMNS, check_shape, check_size
+from wuglab.tables.sheets import is_workbook, workbook_sheets
+from wuglab.tables.text import decode, tidy_cell
 
-_ERROR_VALUES = frozenset({"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"})
-_WHOLE_WITH_DECIMALS = re.compile(r"(-?\d+)[.,]00?")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]00?)?")
+_MARKDOWN_RULE = re.compile(r"(?::?-{3,}+:?)++")
 _SHOWN_HEADINGS = 20
 
 
@@ -28,58 +31,56 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Table:
+    """`header_row` is the header's number in a spreadsheet. A workbook has no `separator`."""
+
     columns: list[str]
     rows: list[Row]
+    header_row: int = 1
+    separator: str = ""
+
+    def decimal_marks(self, columns: Iterable[str]) -> str:
+        """For `parse_number`. Spreadsheets that separate with semicolons do so to free the comma."""
+        shown = decimal_marks(row[column] for column in columns for row in self.rows)
+        return shown or ("," if self.separator == ";" else ".")
 
 
 def read_table(
     data: bytes, name: str, columns: Mapping[str, Sequence[str]], required: Sequence[str]
 ) -> Table:
-    """The table in a CSV, TSV or xlsx file. The content decides which it is; `name` is for messages.
+    """The table in a CSV or TSV file or a workbook. The content decides which it is; `name` is for messages.
 
     `columns` maps each column's name to its aliases, the preferred ones first. Other columns are kept under
-    their own headings. Cells are text, without surrounding space: "null" and "NA" are words like any other.
+    their own headings. Cells are text, as `tidy_cell` leaves it: "null" and "NA" are words like any other.
     """
-    sheets.check_size(data, name)
+    check_size(data, name)
     finder = HeaderFinder(columns, required)
-    read = _read_workbook if sheets.is_workbook(data) else _read_text
-    header, lines = read(data, name, finder)
+    lines, separator = (
+        (_read_workbook(data, name, finder), "") if is_workbook(data) else _read_text(data, name, finder)
+    )
+    header = finder.find(lines)
+    _check_width(header, lines, name)
     _check_repeated_columns(header, lines, name)
     positions = header.positions()
     rows = _rows(header, positions, lines, name)
     for column in header.known:
-        _drop_empty_decimals(rows, column)
-    return Table(list(positions), rows)
+        _write_whole_numbers_plainly(rows, column)
+    return Table(list(positions), rows, header.index + 1, separator)
 
 
-def _read_text(data: bytes, name: str, finder: HeaderFinder) -> tuple[Header, list[list[str]]]:
-    decoded = sheets.decode(data, name)
-    text = decoded.rstrip("\0\x1a")
+def _read_text(data: bytes, name: str, finder: HeaderFinder) -> tuple[list[list[str]], str]:
+    """The separator is the one under which the header fits best."""
+    text = decode(data, name).rstrip("\0\x1a")
     headers = {
-        separator: finder.find(sheets.first_text_rows(text, separator, HEADER_WITHIN_ROWS))
-        for separator in sheets.SEPARATORS
+        separator: finder.find(delimited.first_rows(text, separator, HEADER_WITHIN_ROWS))
+        for separator in delimited.SEPARATORS
     }
     separator = max(headers, key=lambda separator: headers[separator].fit)
     _check_required(headers[separator], finder, name)
-    lines = sheets.text_rows(text, separator, name)
-    header = finder.find(lines)
-    if is_windows_1252(data, decoded) and "language" in header.known:
-        _check_code_page(header, lines, name)
-    return header, lines
+    return delimited.all_rows(text, separator, name), separator
 
 
-def _check_code_page(header: Header, lines: list[list[str]], name: str) -> None:
-    position = header.known["language"]
-    accented = {line[position] for line in lines if len(line) > position and not "".join(line).isascii()}
-    if doubtful := sorted(filter(could_be_misread, accented)):
-        raise InvalidInput(
-            f"{name} is not in Unicode, so the letters of its rows in {', '.join(doubtful)} cannot be read "
-            f"with certainty. {sheets.SAVE_AS}"
-        )
-
-
-def _read_workbook(data: bytes, name: str, finder: HeaderFinder) -> tuple[Header, list[list[str]]]:
-    workbook = sheets.workbook_sheets(data, name)
+def _read_workbook(data: bytes, name: str, finder: HeaderFinder) -> list[list[str]]:
+    workbook = workbook_sheets(data, name)
     headers = {title: finder.find(lines) for title, lines in workbook.items()}
     _check_required(max(headers.values(), key=lambda h: h.fit, default=finder.find([])), finder, name)
     titles = [title for title, header in headers.items() if not finder.missing(header)]
@@ -89,8 +90,7 @@ def _read_workbook(data: bytes, name: str, finder: HeaderFinder) -> tuple[Header
             f"{name} has such a table on several sheets: {', '.join(filled)}. "
             "Put the rows on one sheet, or hide the sheets that should not be read."
         )
-    title = max(filled or titles, key=lambda title: headers[title].fit)
-    return headers[title], workbook[title]
+    return workbook[max(filled or titles, key=lambda title: headers[title].fit)]
 
 
 def _check_required(header: Header, finder: HeaderFinder, name: str) -> None:
@@ -105,6 +105,13 @@ def _check_required(header: Header, finder: HeaderFinder, name: str) -> None:
             f"{name} has no column named {' or '.join(missing)}.{needed} "
             f"Row {header.index + 1} has: {', '.join(headings[:_SHOWN_HEADINGS])}."
         )
+
+
+def _check_width(header: Header, lines: list[list[str]], name: str) -> None:
+    """Short rows are filled up to the header's width, so their missing cells count."""
+    if any(lines[header.index][MAX_COLUMNS:]):
+        raise TooLarge(f"{name} has more than {MAX_COLUMNS:,} columns. Delete those that are not needed.")
+    check_shape(len(lines), len(lines) * len(header.headings), name)
 
 
 def _check_repeated_columns(header: Header, lines: list[list[str]], name: str) -> None:
@@ -124,21 +131,28 @@ def _check_repeated_columns(header: Header, lines: list[list[str]], name: str) -
 
 def _rows(header: Header, positions: dict[str, int], lines: list[list[str]], name: str) -> list[Row]:
     width = len(header.headings)
-    header_line = [cell.strip() for cell in lines[header.index]]
+    header_line = list(map(tidy_cell, lines[header.index]))
     rows, problems = [], []
     for number, line in enumerate(lines[header.index + 1 :], header.index + 2):
-        cells = list(map(str.strip, line))
-        if not any(cells) or cells == header_line or is_comment(cells):
+        cells = [cell and tidy_cell(cell) for cell in line]
+        joined = "".join(cells)
+        if not joined or cells == header_line or is_comment(cells) or _MARKDOWN_RULE.fullmatch(joined):
             continue
-        if any(cells[width:]):
+        if len(joined) > MAX_CELL_LENGTH and max(map(len, cells)) > MAX_CELL_LENGTH:
+            raise TooLarge(
+                f"{name} has a cell of more than {MAX_CELL_LENGTH:,} characters in row {number}. Shorten it."
+            )
+        if "\0" in joined:
+            problems.append(RowProblem(number, "has a NUL character: the file is damaged, or is not text"))
+        elif any(cells[width:]):
             message = f"has {len(cells)} cells and the header has {width}; "
             problems.append(
                 RowProblem(number, message + "put text that holds the separator in double quotes")
             )
         cells += [""] * (width - len(cells))
-        if not _ERROR_VALUES.isdisjoint(cells):
+        if "#" in joined or "Err:" in joined:
             problems += _error_values(number, cells, header)
-        if "\n'" in "\n" + "\n".join(cells):
+        if "'" in joined:
             cells = list(map(unescape, cells))
         named = {column: cells[position] for column, position in positions.items()}
         if any(named.values()):
@@ -149,16 +163,22 @@ def _rows(header: Header, positions: dict[str, int], lines: list[list[str]], nam
 
 
 def _error_values(number: int, cells: list[str], header: Header) -> list[RowProblem]:
-    advice = "a spreadsheet took it for a formula; type it again after an apostrophe, as in '-en"
+    advice = "a formula failed; if the cell should be text, such as -en, type it again after an apostrophe"
     return [
-        RowProblem(number, f"{column} is {cells[position]}: {advice}")
+        RowProblem(number, f"{column} is {cells[position][:40]}: {advice}")
         for column, position in header.known.items()
-        if cells[position] in _ERROR_VALUES
+        if ERROR_VALUE.fullmatch(cells[position])
     ]
 
 
-def _drop_empty_decimals(rows: list[Row], column: str) -> None:
-    """Programs write whole numbers as 1.0 and 2.0. Beside a 1.1, though, 1.0 may be a name."""
-    if all(_WHOLE_WITH_DECIMALS.fullmatch(cell) for row in rows if (cell := row.cells[column])):
+def _write_whole_numbers_plainly(rows: list[Row], column: str) -> None:
+    """Programs write 1 as 1.0, and some keyboards as １. Beside a 1.1, though, 1.0 may be a name."""
+    plain = {}
+    for cell in {row.cells[column] for row in rows} - {""}:
+        if not (whole := _WHOLE_NUMBER.fullmatch(cell)):
+            return
+        if (digits := unicodedata.normalize("NFKC", whole[1])) != cell:
+            plain[cell] = digits
+    if plain:
         for row in rows:
-            row.cells[column] = _WHOLE_WITH_DECIMALS.sub(r"\1", row.cells[column])
+            row.cells[column] = plain.get(row.cells[column], row.cells[column])

@@ -8,9 +8,6 @@ from wuglab.tables.reading import Row
 
 T = TypeVar("T")
 
-# How people and programs write, in a column of numbers, that there is none. In lower case.
-NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"})
-
 
 def each_row(rows: Iterable[Row], read: Callable[[Row], T], source: str) -> list[T]:
     """`read` of every row, or one error that names all the rows that it refused."""

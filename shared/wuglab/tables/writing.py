@@ -11,7 +11,7 @@ from itertools import chain, islice
 
 from wuglab.errors import TooLarge
 from wuglab.tables.cells import escape
-from wuglab.tables.sheets import MAX_ROWS
+from wuglab.tables.limits import MAX_ROWS
 
 # A row is its values in the order of the columns, or a mapping from column to value. None is an empty cell.
 Values = Sequence[object] | Mapping[str, object]
@@ -39,6 +39,10 @@ def csv_chunks(columns: Sequence[str], rows: Iterable[Values]) -> Iterator[bytes
         )
         yield start + text.getvalue().encode()
         start = b""
+
+
+def csv_bytes(columns: Sequence[str], rows: Iterable[Values]) -> bytes:
+    return b"".join(csv_chunks(columns, rows))
 
 
 def xlsx_bytes(columns: Sequence[str], rows: Iterable[Values]) -> bytes:

@@ -1,0 +1,131 @@
+"""The process that opens a workbook for `sheets.py`. It answers with the sheets, or with why it cannot."""
+
+import datetime
+import io
+import pickle
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from wuglab.errors import InvalidInput, TooLarge, WuglabError
+from wuglab.tables.limits import MAX_BYTES, MEGABYTE, check_shape
+from wuglab.tables.sheets import Sheets
+from wuglab.tables.text import SAVE_AS
+
+MAX_MEMORY = 1024 * MEGABYTE
+MAX_UNZIPPED_BYTES = 256 * MEGABYTE
+
+_ODS_CONTENT = "content.xml"
+_MERGED_DOWN_IN_ODS = re.compile(rb'table:number-rows-spanned="(?!1")')
+# A cell that is only formatted closes its own tag, and takes no memory.
+_FILLED_COLUMN = re.compile(rb'<c r="([A-Z]{1,3})\d+"[^>/]*>')
+_FILLED_ROW = re.compile(rb'<c r="[A-Z]+(\d{1,9})"[^>/]*>')
+
+
+def load_sheets(data: bytes, name: str) -> Sheets:
+    try:
+        is_ods = False
+        if data.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                _check_archive(archive, name)
+                is_ods = _ODS_CONTENT in archive.namelist()
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets, cells = {}, 0
+        for each in workbook.sheets_metadata:
+            if each.visible == SheetVisibleEnum.Visible and each.typ == SheetTypeEnum.WorkSheet:
+                sheet = workbook.get_sheet_by_name(each.name, load_merged_cells=not is_ods)
+                last_row, last_column = sheet.end or (0, 0)
+                cells += (last_row + 1) * (last_column + 1)
+                check_shape(last_row + 1, cells, name, "Delete stray cells far from the table, or split it.")
+                sheets[each.name] = rows = _rows(sheet)
+                if not is_ods:
+                    for row, column, text in _merged_cells(sheet, rows):
+                        rows[row][column] = text
+    except (zipfile.BadZipFile, zlib.error, CalamineError, EOFError, RuntimeError, ValueError):
+        # calamine refuses 100 million cells by itself, and for ods with the error of a damaged file.
+        raise InvalidInput(
+            f"{name} is damaged, has a password, or has stray cells far from its table. {SAVE_AS}"
+        ) from None
+    if sum(sum(map(len, row)) for rows in sheets.values() for row in rows) > MAX_BYTES:
+        raise TooLarge(f"{name} holds more than {MAX_BYTES // MEGABYTE} MB of text. Split it up.")
+    return sheets
+
+
+def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
+    """The usual ways to be too large, found before loading, so that the message can name the cause."""
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNZIPPED_BYTES:
+        raise TooLarge(f"{name} unpacks to more than {MAX_UNZIPPED_BYTES // MEGABYTE} MB. Split it up.")
+    for part in archive.namelist():
+        if part.startswith("xl/worksheets/"):
+            _check_extent(archive.read(part), name)
+        elif part == _ODS_CONTENT and _MERGED_DOWN_IN_ODS.search(archive.read(part)):
+            raise InvalidInput(
+                f"{name} has cells merged down a column, which cannot be read from .ods. Save it as .xlsx."
+            )
+
+
+def _check_extent(xml: bytes, name: str) -> None:
+    """A sheet is loaded as one block, up to its farthest row and column."""
+    height = max(map(int, set(_FILLED_ROW.findall(xml))), default=0)
+    letters = max(set(_FILLED_COLUMN.findall(xml)), key=lambda each: (len(each), each), default=b"").decode()
+    width = sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+    advice = f"It reaches to {letters}{height}. Delete stray cells far from the table, or split it."
+    check_shape(height, height * width, name, advice)
+
+
+def _rows(sheet: CalamineSheet) -> list[list[str]]:
+    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return [[value if isinstance(value, str) else _as_shown(value) for value in row] for row in values]
+
+
+def _merged_cells(sheet: CalamineSheet, rows: list[list[str]]) -> Iterator[tuple[int, int, str]]:
+    """A cell merged over several rows belongs to each of them, but is stored only in the first."""
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for row in range(top + 1, min(bottom + 1, len(rows))):
+            if left >= len(rows[top]) or rows[row][left] or not rows[top][left]:
+                break
+            yield row, left, rows[top][left]
+
+
+def _as_shown(value: object) -> str:
+    match value:
+        case bool():
+            return "TRUE" if value else "FALSE"
+        case float() if value.is_integer():
+            return str(int(value))
+        case CellError():
+            return value.value
+        case datetime.datetime() | datetime.date() | datetime.time():
+            return value.isoformat()
+    return str(value)
+
+
+def main() -> None:
+    if sys.platform == "linux":  # other systems lack this limit, or do not enforce it
+        import resource
+
+        with suppress(ValueError):  # a lower limit is already set
+            resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    result: Sheets | WuglabError
+    try:
+        result = load_sheets(*pickle.load(sys.stdin.buffer))
+    except WuglabError as error:
+        result = error
+    pickle.dump(result, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    main()
