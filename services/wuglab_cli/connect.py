@@ -27,8 +27,9 @@ def connect(
         return
 
     from wuglab.logs import log_as_json
+    from wuglab.settings import load_settings
     from wuglab.tokens import Tokens, new_token
-    from wuglab_cli.process import Process, listen, load_settings, open_context
+    from wuglab_cli.process import Process, listen, open_context
 
     log_as_json(logging.WARNING)
     tokens = Tokens(new_token())
@@ -38,4 +39,6 @@ def connect(
         Process(context, services, listener).running(),
         CommandClient(f"http://127.0.0.1:{listener.getsockname()[1]}", tokens.admin, followed) as client,
     ):
+        if "worker" in services:  # or a broker that is down would look like work that never starts
+            client.call("GET", "/readyz")
         yield client

@@ -8,20 +8,21 @@ from contextlib import closing
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
 
-from wuglab.api import LOOPBACK
+from wuglab.api import LOOPBACK, Api, path_of
 from wuglab.broker import open_broker
 from wuglab.config import Config, Provider, load_config
 from wuglab.db import Database
-from wuglab.db.migrate import HEAD, schema_version
-from wuglab.errors import InvalidInput, Unavailable, WuglabError
-from wuglab.settings import Settings
+from wuglab.db.faults import RESTORE, unusable
+from wuglab.db.migrate import needs_migrating, schema_version
+from wuglab.errors import InvalidInput, Unavailable, WuglabError, describe_os_error
+from wuglab.settings import Settings, load_settings
 from wuglab.store.processes import live_processes
 from wuglab.studies import StudySpec
 from wuglab.study_files import read_study
-from wuglab_cli.process import load_settings
 from wuglab_prompt.intake import check_models, take_items
 from wuglab_worker.providers.endpoint import read_key
 from wuglab_worker.providers.routes import key_headers
@@ -30,34 +31,44 @@ LOW_DISK_BYTES = 100 * 2**20
 OTHER_SETTINGS = {"WUGLAB_URL", "WUGLAB_EXTRAS", "WUGLAB_PUBLISH"}  # the client's and Compose's
 
 
-def diagnose(study: Path | None) -> Iterator[tuple[str, bool, str]]:
-    """For each subject, whether it is sound and what was found."""
-    settings = load_settings()
-    checks: dict[str, Callable[[], str]] = {
-        "environment": _environment,
-        "database": partial(_database, settings),
-        "queue": partial(_queue, settings),
-    }
-    yield from _run(checks)
+class Finding(NamedTuple):
+    subject: str
+    is_sound: bool
+    text: str
+
+
+def diagnose(study: Path | None) -> Iterator[Finding]:
+    yield _check("environment", _environment)
+    try:
+        settings = load_settings()
+    except InvalidInput as error:
+        yield Finding("settings", False, str(error))
+        return
+    if os.environ.get("WUGLAB_URL"):
+        yield _check("deployment", _deployment)
+    yield _check("database", partial(_database, settings))
+    yield _check("queue", partial(_queue, settings))
     try:
         config = load_config(settings.config)
-    except (WuglabError, OSError) as error:
-        yield "settings", False, str(error)
+    except WuglabError as error:
+        yield Finding("settings", False, str(error))
         return
-    yield "settings", True, f"the providers are {', '.join(sorted(config.providers))}"
+    yield Finding("settings", True, _providers(config))
     # A provider is contacted only if the operator has set it up or the study uses it.
     used = {name for name, provider in config.providers.items() if provider != Config().providers.get(name)}
     if study:
-        yield from _run({"study": partial(_study, study, config, used)})
-    yield from _run({name: partial(_provider, config.providers[name]) for name in sorted(used)})
+        yield _check("study", partial(_study, study, config, used))
+    for name in sorted(used):
+        yield _check(name, partial(_provider, config.providers[name]))
 
 
-def _run(checks: dict[str, Callable[[], str]]) -> Iterator[tuple[str, bool, str]]:
-    for subject, check in checks.items():
-        try:
-            yield subject, True, check()
-        except (WuglabError, OSError) as error:
-            yield subject, False, str(error)
+def _check(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, True, check())
+    except WuglabError as error:
+        return Finding(subject, False, str(error))
+    except OSError as error:
+        return Finding(subject, False, describe_os_error(error))
 
 
 def _environment() -> str:
@@ -70,17 +81,42 @@ def _environment() -> str:
     return f"{', '.join(sorted(given)) or 'nothing'} set"
 
 
+def _deployment() -> str:
+    with Api() as api:
+        api.call("GET", "/readyz")
+        api.call("GET", path_of("studies"), limit=1)
+        return f"{api.url} is ready, and takes the token"
+
+
 def _database(settings: Settings) -> str:
     with closing(Database(settings)) as db:
-        version, where = db.reading(schema_version), db.engine.url.database
-        if db.is_sqlite and shutil.disk_usage(settings.home).free < LOW_DISK_BYTES:
-            raise Unavailable(f"The disk that holds {where} is almost full.")
-        if version is None:
-            return f"{where} is empty, and is set up on first use"
-        if version != HEAD:
-            raise Unavailable(f"{where} has schema {version} and wuglab needs {HEAD}. Run `wuglab migrate`.")
+        where = db.engine.url.database
+        if db.is_sqlite:
+            _check_file(db, settings.home)
+        if needs_migrating(db):
+            return f"{where} is {'upgraded' if db.reading(schema_version) else 'set up'} on first use"
         workers = sum(process.role == "worker" for process in db.reading(live_processes))
         return f"{where} is up to date; workers running: {workers}"
+
+
+def _check_file(db: Database, home: Path) -> None:
+    """Damage, and a file that cannot be written, would otherwise show only in the middle of a study."""
+    with db.read() as conn:
+        if conn.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+            raise unusable(f"{db.engine.url.database} is damaged", RESTORE)
+    with db.write() as conn:
+        conn.exec_driver_sql("PRAGMA user_version = 0")
+        conn.rollback()
+    if shutil.disk_usage(home).free < LOW_DISK_BYTES:
+        raise Unavailable(f"The disk that holds {home} is almost full. Make room on it.")
+
+
+def _providers(config: Config) -> str:
+    def described(name: str) -> str:
+        variable = config.providers[name].api_key_env
+        return f"{name} (needs {variable})" if variable and not os.environ.get(variable) else name
+
+    return f"the providers are {', '.join(map(described, sorted(config.providers)))}"
 
 
 def _queue(settings: Settings) -> str:

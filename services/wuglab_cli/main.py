@@ -9,11 +9,12 @@ from typing import Annotated
 import typer
 
 from wuglab import __version__
-from wuglab.errors import WuglabError
+from wuglab.errors import WuglabError, describe_os_error
 from wuglab_cli.commands import (
     authoring,
     baselines,
     control,
+    database,
     export,
     items,
     measures,
@@ -41,6 +42,7 @@ app.add_typer(control.app)
 app.add_typer(report.app)
 app.add_typer(export.app)
 app.add_typer(serve.app)
+app.add_typer(database.app)
 items.app.add_typer(authoring.app)
 app.add_typer(items.app, name="items")
 app.add_typer(translate.app)
@@ -70,11 +72,12 @@ def main() -> None:
     # By default the collector walks the calls under way again and again, in a quarter of a worker's time.
     gc.set_threshold(200_000, 10, 10)
     atexit.register(gc.freeze)  # and it walks every object once more at exit
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a pipe's default on Windows lacks most scripts
+    for stream in (sys.stdout, sys.stderr):  # a pipe's default encoding on Windows lacks most scripts
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except WuglabError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
-        sys.exit(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        sys.exit(f"Error: {describe_os_error(error)}")

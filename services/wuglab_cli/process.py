@@ -10,29 +10,21 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import uvicorn
-from pydantic import ValidationError
 
 from wuglab.broker import open_broker
 from wuglab.config import load_config
 from wuglab.db import Database
 from wuglab.db.migrate import ensure_schema
-from wuglab.errors import InvalidInput, Unavailable
+from wuglab.errors import Unavailable
 from wuglab.jobs import RunName
 from wuglab.settings import Settings
 from wuglab.tokens import Tokens
 from wuglab.web.app import create_app
 from wuglab.web.context import Context, Service
+from wuglab.web.protocol import BoundedHttp
 
 HTTP_DRAIN_SECONDS = 20
 DATABASE_THREADS = 16
-
-
-def load_settings() -> Settings:
-    try:
-        return Settings()
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InvalidInput(f"WUGLAB_{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
 
 
 @contextmanager
@@ -53,7 +45,8 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise Unavailable(
-            f"Cannot listen on {host}:{port}: {error.strerror} Choose another --port."
+            f"Cannot listen on {host}:{port}: {str(error.strerror).partition(' (')[0]}. "
+            "Choose another --port or --host."
         ) from error
 
 
@@ -65,6 +58,7 @@ class Process:
         self._services: list[Service] = [importlib.import_module(f"wuglab_{n}.app").service for n in names]
         config = uvicorn.Config(
             create_app(context, self._services),
+            http=BoundedHttp,
             lifespan="off",
             log_config=None,
             access_log=False,

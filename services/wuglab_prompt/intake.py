@@ -12,6 +12,7 @@ from wuglab.errors import InvalidInput, InvalidRows, RowProblem, TooLarge
 from wuglab.item_table import Finding, read_items
 from wuglab.items import Item
 from wuglab.languages import language_code
+from wuglab.payloads import MOST_FIELDS
 from wuglab.schema.items import key_forms
 from wuglab.store.items import Entry, Place, find_set, load_entries, store_items
 from wuglab.studies import BUILTIN, CHOICE, MAX_TRIALS, StudySpec, UploadedFile
@@ -62,6 +63,8 @@ def take_items(spec: StudySpec) -> Intake | None:
         data, name = spec.items.base64, spec.items.name
     else:
         columns = list(dict.fromkeys(column for row in spec.items for column in row))
+        if len(columns) > MOST_FIELDS:
+            raise TooLarge(f"The items have more than {MOST_FIELDS} columns. Leave out the unused ones.")
         cells = ([row.get(column) for column in columns] for row in spec.items)
         data, name = csv_bytes(columns, cells), "items (whose first object is row 2)"
     return take_table(data, name, skip_invalid=spec.skip_invalid, languages=languages)

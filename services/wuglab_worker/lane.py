@@ -10,7 +10,7 @@ from typing import Any
 import prometheus_client
 from sqlalchemy import Connection
 
-from wuglab.db.engine import DatabaseUnavailable
+from wuglab.db import DatabaseUnavailable
 from wuglab.dispatch import JOBS_PER_MESSAGE
 from wuglab.jobs import Arm, Job, Postponed
 from wuglab.lease import Lease

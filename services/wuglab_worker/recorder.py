@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from wuglab.db.engine import Database, DatabaseUnavailable
+from wuglab.db import Database, DatabaseUnavailable
 from wuglab.jobs import Done, Job, Outcome, Postponed
 from wuglab.store.jobs import end_jobs
 from wuglab.store.runs import pause_model

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from wuglab.db.engine import DatabaseUnavailable
+from wuglab.db import DatabaseUnavailable
 from wuglab.jobs import Arm, RunName
 from wuglab.lease import Lease
 from wuglab.pacing import Pace

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 from urllib.parse import quote
 
 import httpx
@@ -28,7 +28,12 @@ class Api:
 
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
         self.url = (url or os.environ.get("WUGLAB_URL") or DEFAULT_URL).rstrip("/")
-        self.token = token or os.environ.get("WUGLAB_TOKEN")
+        self.token = (token or os.environ.get("WUGLAB_TOKEN", "")).strip() or None
+        # httpx would quote a header that it cannot send.
+        if self.token and not (self.token.isascii() and self.token.isprintable()):
+            raise InvalidInput("The token holds a character that no token has. Copy it again.")
+        if "#" in self.url:
+            raise InvalidInput("Give the URL without #token=..., and the token in --token or WUGLAB_TOKEN.")
         if not self.url.startswith(("http://", "https://")):
             raise InvalidInput(f'The URL "{self.url}" must start with http:// or https://.')
         try:
@@ -38,8 +43,8 @@ class Api:
                 timeout=httpx.Timeout(900, connect=10),
                 trust_env=httpx.URL(self.url).host not in LOOPBACK,  # no proxy can reach those
             )
-        except (httpx.InvalidURL, UnicodeEncodeError) as error:
-            raise InvalidInput(f"The URL or the token is malformed: {type(error).__name__}") from None
+        except httpx.InvalidURL:
+            raise InvalidInput(f"The URL must look like {DEFAULT_URL}.") from None
 
     def __enter__(self) -> Self:
         return self
@@ -63,13 +68,15 @@ class Api:
 
     def download(self, path: str, target: Path, **params: Any) -> None:
         """Stream to a file, which is replaced only once all has arrived."""
-        draft = target.with_name(f"{target.name}.part")
-        try:
-            with self.stream("GET", path, params=params) as response, draft.open("wb") as file:
-                file.writelines(response.iter_bytes())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with self.stream("GET", path, params=params) as response:
+            try:
+                with _replacing(target) as file:
+                    file.writelines(response.iter_bytes())
+            except OSError as error:
+                raise InvalidInput(
+                    f"{target} cannot be written ({error.strerror}). "
+                    "Check its folder, and close it if another program has it open."
+                ) from error
 
     @contextmanager
     def stream(
@@ -82,9 +89,27 @@ class Api:
                     raise _error_of(response)
                 yield response
         except httpx.TransportError as error:
+            cause = str(error).rstrip(".") or type(error).__name__
             raise Unavailable(
-                f"No answer from {self.url}: {error} Is `wuglab serve` running there?"
+                f"No answer from {self.url} ({cause}). Is `wuglab serve` running there?"
             ) from error
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    """A pipe or a device is written to as it is. A link keeps pointing at the file."""
+    if target.exists() and not target.is_file():
+        with target.open("wb") as file:
+            yield file
+        return
+    target = target.resolve()
+    draft = target.with_name(f"{target.name}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _error_of(response: httpx.Response) -> WuglabError:

@@ -191,4 +191,10 @@ def load_config(path: Path | None) -> Config:
     if path is None and not DEFAULT_PATH.exists():
         return Config()
     path = path or DEFAULT_PATH
-    return read_toml(path.read_bytes(), str(path), Config)
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InvalidInput(
+            f"{path} cannot be read ({error.strerror}). Correct or unset WUGLAB_CONFIG."
+        ) from None
+    return read_toml(data, str(path), Config)

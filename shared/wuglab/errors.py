@@ -71,3 +71,7 @@ class Unavailable(WuglabError):
     """The database, the broker, a service or an optional dependency is not there."""
 
     status = 503
+
+
+def describe_os_error(error: OSError) -> str:
+    return f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}"

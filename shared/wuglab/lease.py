@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self
 
-from wuglab.db.engine import Database, DatabaseUnavailable
+from wuglab.db import Database, DatabaseUnavailable
 from wuglab.store.processes import Process, end_lease, renew_lease
 
 log = logging.getLogger(__name__)

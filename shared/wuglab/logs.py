@@ -1,9 +1,8 @@
 """Logs of long-running processes: one JSON object a line, on standard error."""
 
+import json
 import logging
 from datetime import UTC, datetime
-
-import orjson
 
 _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "color_message"}
 
@@ -11,7 +10,7 @@ _BUILT_IN = {*vars(logging.makeLogRecord({})), "message", "color_message"}
 class JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         entry = {
-            "time": datetime.fromtimestamp(record.created, UTC),
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(),
             "level": record.levelname.lower(),
             "logger": record.name,
             "message": record.getMessage(),
@@ -19,7 +18,8 @@ class JsonFormatter(logging.Formatter):
         }
         if record.exc_info:
             entry["exception"] = self.formatException(record.exc_info)
-        return orjson.dumps(entry, default=str).decode()
+        # All ASCII, so that it stays JSON in any console's encoding.
+        return json.dumps(entry, default=str, separators=(",", ":"))
 
 
 def log_as_json(level: int = logging.INFO) -> None:

@@ -1,13 +1,17 @@
 """The settings that come from the environment."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from wuglab.errors import InvalidInput, Unavailable
+from wuglab.payloads import in_plain_words
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="WUGLAB_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix="WUGLAB_", env_ignore_empty=True, hide_input_in_errors=True)
 
     home: Path = Path(".wuglab")
     config: Path | None = None
@@ -17,3 +21,73 @@ class Settings(BaseSettings):
     token: SecretStr | None = None
     read_token: SecretStr | None = None
     analysis_seconds: float = Field(default=300, gt=0, le=86_400)
+
+    @field_validator("home", "config")
+    @classmethod
+    def _from_the_users_home(cls, given: Path | None) -> Path | None:
+        """Only a shell expands ~, and a .env file or a service manager is none."""
+        return given and given.expanduser()
+
+    @field_validator("database_url")
+    @classmethod
+    def _names_postgres(cls, given: SecretStr | None) -> SecretStr | None:
+        return _url(given, ("postgresql", "postgres"), "postgresql://user:password@host/database", "SQLite")
+
+    @field_validator("amqp_url")
+    @classmethod
+    def _names_rabbitmq(cls, given: SecretStr | None) -> SecretStr | None:
+        return _url(given, ("amqp", "amqps"), "amqp://user:password@host/", "the queue in the process")
+
+    @field_validator("token", "read_token")
+    @classmethod
+    def _fits_a_header(cls, given: SecretStr | None) -> SecretStr | None:
+        if given is None:
+            return None
+        token = given.get_secret_value().strip()
+        if not (token and token.isascii() and token.isprintable()):
+            raise ValueError("must be ASCII, on one line. Make one with `openssl rand -hex 20`")
+        return SecretStr(token)
+
+    def make_home(self) -> Path:
+        try:
+            self.home.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise home_unusable(self.home, error) from error
+        return self.home
+
+
+def home_unusable(home: Path, error: OSError) -> Unavailable:
+    return Unavailable(
+        f"The data folder {home} cannot be used ({error.strerror}). "
+        "Set WUGLAB_HOME to a folder that you may write to."
+    )
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = (f"WUGLAB_{str(each['loc'][0]).upper()}: {in_plain_words(each)}." for each in error.errors())
+        raise InvalidInput("\n".join(faults)) from None
+
+
+def _url(given: SecretStr | None, schemes: tuple[str, ...], example: str, default: str) -> SecretStr | None:
+    """A password's @ or / would move a part of it into the host's name, which error messages show."""
+    if given is None:
+        return None
+    text = given.get_secret_value().strip()
+    scheme, _, rest = text.partition("://")
+    if scheme.partition("+")[0] not in schemes:
+        raise ValueError(f"must look like {example}. Unset it to use {default}")
+    try:
+        url = urlsplit(text)
+        is_clear = (
+            url.port != 0 and "@" not in (url.password or "") and rest.count("@") == url.netloc.count("@")
+        )
+    except ValueError:
+        is_clear = False
+    if not is_clear:
+        raise ValueError(
+            f"must look like {example}. In a password, write @ / ? # [ ] as %40 %2F %3F %23 %5B %5D"
+        )
+    return SecretStr(text)

@@ -1,14 +1,10 @@
 """The admin's token and the read-only one."""
 
 import hmac
-import os
 import secrets
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from wuglab.settings import Settings
+from wuglab.settings import Settings, home_unusable
 
 TOKEN_FILE = "token"
 
@@ -30,19 +26,19 @@ def new_token() -> str:
 
 
 def load_tokens(settings: Settings) -> Tokens:
-    admin = settings.token.get_secret_value() if settings.token else _generated_token(settings.home)
+    admin = settings.token.get_secret_value() if settings.token else _generated_token(settings)
     return Tokens(admin, settings.read_token.get_secret_value() if settings.read_token else None)
 
 
-def _generated_token(home: Path) -> str:
+def _generated_token(settings: Settings) -> str:
     """Kept in the data folder, so that a printed link outlives a restart and opens every service."""
-    path = home / TOKEN_FILE
-    if not path.exists():
-        home.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=home)  # readable by its owner alone
-        with os.fdopen(descriptor, "w") as file:
-            file.write(new_token())
-        with suppress(FileExistsError):  # of two processes that start together, the first wins
-            os.link(draft, path)
-        Path(draft).unlink()
-    return path.read_text().strip()
+    path = settings.make_home() / TOKEN_FILE
+    try:
+        if not (path.exists() and path.read_bytes().strip()):
+            path.touch(mode=0o600)
+            # Processes that start together each append one, and all then use the first.
+            with path.open("a", encoding="ascii") as file:
+                file.write(f"{new_token()}\n")
+        return path.read_text(encoding="utf-8-sig", errors="replace").split()[0]
+    except OSError as error:
+        raise home_unusable(settings.home, error) from error

@@ -1,5 +1,6 @@
 import io
 import json
+import warnings
 import zipfile
 
 import pytest
@@ -135,7 +136,7 @@ def test_loading_changes_no_other_study_and_starts_no_call(laptop, cluster, prov
         idle.client.submit(name="open", items=ITEMS, models=["lab/one"])
         data = archive(idle, "open")
     provider.calls.clear()
-    assert "6 trials still to run" in load(cluster, data)["notices"][-1]
+    assert "6 trials still to run. Resuming it calls lab/one." in load(cluster, data)["notices"][-1]
     run_pilot(cluster, "later", models=["lab/two"])
     assert cluster.client.progress("open").state == "paused"
     assert {call["model"] for call in provider.calls} == {"two"}
@@ -151,13 +152,19 @@ def test_a_faulty_archive_is_refused_and_leaves_nothing(lab):
     with zipfile.ZipFile(io.BytesIO(whole)) as packed:
         files = {name: packed.read(name) for name in packed.namelist()}
 
-    def changed(name, content):
+    def zipped(members):
         file = io.BytesIO()
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
-            for each, data in (files | {name: content}).items():
+        with (
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed,
+            warnings.catch_warnings(action="ignore"),
+        ):
+            for each, data in members:
                 if data is not None:
                     packed.writestr(each, data)
         return file.getvalue()
+
+    def changed(name, content):
+        return zipped((files | {name: content}).items())
 
     def edited(name, old, new):
         assert old in files[name]
@@ -167,6 +174,9 @@ def test_a_faulty_archive_is_refused_and_leaves_nothing(lab):
         (b"", "cannot be read"),
         (whole[: len(whole) // 2], "cannot be read"),
         (changed("../outside.jsonl", b"[]"), "does not belong"),
+        (changed(str(lab.folder / "runs.jsonl"), b"[]"), "does not belong"),
+        (changed("..\\runs.jsonl", b"[]"), "does not belong"),
+        (zipped([*files.items(), ("judgments.jsonl", b"")]), "two files of one name"),
         (changed("answers.jsonl", None), '"answers.jsonl" is missing'),
         (changed("manifest.json", None), "no manifest.json"),
         (changed("manifest.json", b"[]"), "manifest.json"),
@@ -180,6 +190,10 @@ def test_a_faulty_archive_is_refused_and_leaves_nothing(lab):
         (edited("answers.jsonl", b'"answered"', b'"guessed"'), "answers.jsonl"),
         (edited("arms.jsonl", b'"trial"', b'"training"'), "arms.jsonl"),
         (edited("arms.jsonl", b'"temperature"', b'"base_url"'), "arms.jsonl"),
+        (edited("arms.jsonl", b"{text}", b"{text}" * 21), "20 times"),
+        (edited("arms.jsonl", b"{text}", b"{text}{text.upper}"), "but not {text.upper}"),
+        (edited("arms.jsonl", b'"template"', b'"other"'), "has no prompt"),
+        (edited("arms.jsonl", b"lab/one", b"local/../one"), "no name of a model"),
         (edited("entries.jsonl", b'"de"', b'"no such"'), "not a known language"),
     ]
     before = sizes(lab)
@@ -188,4 +202,4 @@ def test_a_faulty_archive_is_refused_and_leaves_nothing(lab):
         assert response.status_code in (413, 422) and cause in response.json()["detail"], cause
     assert lab.http_as("read-token").post("/v1/archives", content=whole).status_code == 403
     assert sizes(lab) == before
-    assert load(lab, whole, name="copy")["trials"] == 12
+    assert lab.http.post("/v1/archives?name=copy", files={"file": whole}).json()["trials"] == 12

@@ -1,23 +1,13 @@
-"""What is stored stays: through migrations, backups, two commands at once and a full disk."""
+"""What is stored stays: through backups, two commands at once and a full disk."""
 
 import resource
-import sqlite3
 import subprocess
-from contextlib import closing
-from pathlib import Path
 
 import psutil
-from alembic.autogenerate import compare_metadata
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import func, select, text
 
 from tests.support.installation import Installation
 from tests.support.needs import eventually, program
-from wuglab.db import Database
-from wuglab.db.migrate import HEAD, migrate
-from wuglab.schema import metadata
 from wuglab.schema.jobs import responses
 
 
@@ -28,25 +18,6 @@ def study_file(lab, name, samples=1):
 
 def stored_responses(lab):
     return lab.query(select(func.count()).select_from(responses))[0][0]
-
-
-def test_the_migrations_build_what_the_models_describe(lab):
-    config = Config()
-    config.set_main_option("script_location", "wuglab_migrations:.")
-    assert ScriptDirectory.from_config(config).get_current_head() == HEAD
-
-    with closing(Database(lab.settings)) as db:
-        migrate(db)
-        migrate(db)
-        with db.read() as conn:
-            assert compare_metadata(MigrationContext.configure(conn), metadata) == []
-
-
-def test_a_database_from_a_newer_release_is_left_alone(lab):
-    with closing(Database(lab.settings)) as db:
-        migrate(db)
-        db.writing(lambda conn: conn.execute(text("UPDATE alembic_version SET version_num = '9999'")))
-    assert "newer wuglab" in lab.command("migrate", ok=False).stderr
 
 
 def test_a_backup_restores_the_same_report(lab, tmp_path):
@@ -94,23 +65,3 @@ def test_a_full_disk_loses_nothing(laptop):
 
     assert run.wait() == 0
     assert stored_responses(laptop) == len(laptop.provider.calls) == 2300
-
-
-def test_a_database_of_the_first_release_opens_whole(laptop):
-    laptop.settings.home.mkdir()
-    with closing(sqlite3.connect(laptop.settings.home / "wuglab.db")) as released:
-        released.executescript(Path(__file__).with_name("schema-0001.sql").read_text(encoding="utf-8"))
-        tables = released.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        stored = {name: released.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for (name,) in tables}
-
-    client = laptop.serve("prompt", "stats").client
-
-    assert {name: laptop.query(text(f"SELECT count(*) FROM {name}"))[0][0] for name in stored} == stored
-    for study, expected in {
-        "pilot": [("de", "lab/one", 3), ("de", "lab/two", 1), ("es", "lab/one", 3), ("es", "lab/two", 0)],
-        "imported": [("de", "A", 1)],
-    }.items():
-        accuracy = client.report(study)["accuracy"]
-        assert sorted((row["language"], row["model"], row["correct"]) for row in accuracy) == expected
-    assert client.call("GET", "/v1/item-sets/mine/history", language="sv")
-    assert client.call("GET", "/v1/probes/grid/report")

@@ -1,12 +1,16 @@
 """What a new user meets first."""
 
 import re
+import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.needs import free_port
+from wuglab.errors import InvalidInput
+from wuglab.tokens import load_tokens
 
 
 def test_init_writes_a_study_that_runs(laptop):
@@ -23,28 +27,6 @@ def test_init_writes_a_study_that_runs(laptop):
     assert "lab/one" in study.read_text()
 
 
-def test_doctor_finds_a_sound_installation_sound(lab):
-    assert "PROBLEM" not in lab.command("doctor").stdout
-
-
-def test_doctor_names_each_fault_and_no_secret(laptop):
-    closed = f"127.0.0.1:{free_port()}"
-    laptop.env |= {
-        "WUGLAB_DATABASE_URL": f"postgresql://me:hunter2@{closed}/db",
-        "WUGLAB_AMQP_URL": f"amqp://me:hunter2@{closed}/",
-        "WUGLAB_TOKN": "hunter2",
-    }
-    laptop.configure(f'api_key_env = "NO_SUCH_KEY"\n[providers.gone]\nbase_url = "http://{closed}/v1"')
-    laptop.write("s.toml", 'name = "s"\nitems = "absent.csv"\nmodels = ["lab/one"]\n')
-
-    done = laptop.command("doctor", "s.toml", ok=False)
-
-    faults = dict(re.findall(r"PROBLEM +(\w+): (.*)", done.stdout))
-    assert set(faults) == {"environment", "database", "queue", "study", "lab", "gone"}
-    assert "NO_SUCH_KEY is not set" in faults["lab"]
-    assert "hunter2" not in done.stdout + done.stderr
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -57,10 +39,37 @@ def test_an_error_is_one_message(laptop, arguments, message):
     assert message in laptop.command(*arguments, ok=False).stderr
 
 
-def test_a_file_that_is_no_database_is_said_to_be_none(laptop):
-    laptop.settings.home.mkdir()
-    (laptop.settings.home / "wuglab.db").write_text("language,question\n" * 100)
-    assert "not a database" in laptop.command("report", "s", ok=False).stderr
+def test_a_taken_port_is_named(laptop):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        refusal = laptop.command("serve", "rating", "--port", port, ok=False).stderr
+    assert f"127.0.0.1:{port}" in refusal and "Choose another --port" in refusal
+
+
+def test_a_study_does_not_wait_for_a_broker_that_is_down(laptop):
+    laptop.env["WUGLAB_AMQP_URL"] = f"amqp://me:hunter2@127.0.0.1:{free_port()}/"
+    laptop.write("s.toml", 'name = "s"\nitems = "builtin"\nlanguages = ["en"]\nmodels = ["lab/one"]\n')
+    refusal = laptop.command("run", "s.toml", ok=False).stderr
+    assert "Check that it runs" in refusal and "hunter2" not in refusal
+
+
+def test_a_download_goes_through_a_link_and_names_a_file_that_it_cannot_write(laptop):
+    client = laptop.serve("prompt").client
+    (link := laptop.folder / "link.csv").symlink_to(laptop.write("items.csv", "old"))
+
+    client.download("/v1/item-sets/builtin", link)
+
+    assert link.is_symlink() and "language" in (laptop.folder / "items.csv").read_text()
+    with pytest.raises(InvalidInput, match=r"absent/items\.csv cannot be written"):
+        client.download("/v1/item-sets/builtin", laptop.folder / "absent" / "items.csv")
+
+
+def test_processes_that_start_together_agree_on_a_token(laptop):
+    del laptop.env["WUGLAB_TOKEN"]
+    laptop.settings.make_home().joinpath("token").touch()  # as a crash may leave it
+    with ThreadPoolExecutor(8) as pool:
+        (tokens,) = set(pool.map(load_tokens, [laptop.settings] * 8))
+    assert len(tokens.admin) == 40
 
 
 def test_a_generated_token_is_in_the_link_and_private(laptop):
@@ -72,11 +81,6 @@ def test_a_generated_token_is_in_the_link_and_private(laptop):
     assert url.startswith("http://127.0.0.1:")
     assert [laptop.http_as(each, url).get("/v1/studies").status_code for each in (token, None)] == [200, 401]
     assert (laptop.settings.home / "token").stat().st_mode & 0o077 == 0
-
-
-def test_output_is_utf8_whatever_the_locale(laptop):
-    laptop.env["PYTHONIOENCODING"] = "ascii"
-    assert "Wrote wüg" in laptop.command("init", "wüg").stdout
 
 
 def test_help_imports_nothing_heavy():

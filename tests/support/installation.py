@@ -17,8 +17,7 @@ from sqlalchemy import select
 
 from tests.support.needs import AMQP_URL, POSTGRES_URL, eventually
 from wuglab.client import Client
-from wuglab.db import Database
-from wuglab.db.engine import DatabaseUnavailable
+from wuglab.db import Database, DatabaseUnavailable
 from wuglab.db.migrate import schema_version
 from wuglab.schema.jobs import arms
 from wuglab.settings import Settings

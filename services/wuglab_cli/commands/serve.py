@@ -1,8 +1,7 @@
-"""The operator's commands: long-running processes, and care of the database."""
+"""The long-running processes."""
 
 from collections.abc import Sequence
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -29,7 +28,7 @@ def serve(
 ) -> None:
     """Serve one service, or with no name all three and a worker."""
     names = [service] if service else [*ServiceName, *([] if no_worker else ["worker"])]
-    serve_until_stopped(names, host, port)
+    _serve_until_stopped(names, host, port)
 
 
 @app.command()
@@ -38,44 +37,16 @@ def worker(
     host: Host = "127.0.0.1",
 ) -> None:
     """Run one worker."""
-    serve_until_stopped(["worker"], host, port)
+    _serve_until_stopped(["worker"], host, port)
 
 
-@app.command()
-def migrate() -> None:
-    """Upgrade the database's schema."""
-    from contextlib import closing
-
-    from wuglab.db import Database
-    from wuglab.db.migrate import migrate as upgrade
-    from wuglab.db.migrate import schema_version
-    from wuglab_cli.process import load_settings
-
-    with closing(Database(load_settings())) as db:
-        upgrade(db)
-        print(f"The database has schema {db.reading(schema_version)}.")
-
-
-@app.command()
-def backup(file: Path) -> None:
-    """Copy a laptop's database to a new file. It may be in use."""
-    from contextlib import closing
-
-    from wuglab.db import Database
-    from wuglab.db.backup import back_up
-    from wuglab_cli.process import load_settings
-
-    with closing(Database(load_settings())) as db:
-        back_up(db, file)
-    print(f"Wrote {file}. To restore it, copy it into an empty data folder as wuglab.db.")
-
-
-def serve_until_stopped(names: Sequence[str], host: str, port: int) -> None:
+def _serve_until_stopped(names: Sequence[str], host: str, port: int) -> None:
     import logging
 
     from wuglab.logs import log_as_json
+    from wuglab.settings import load_settings
     from wuglab.tokens import load_tokens
-    from wuglab_cli.process import Process, listen, load_settings, open_context
+    from wuglab_cli.process import Process, listen, open_context
 
     log_as_json()
     log = logging.getLogger("wuglab")

@@ -50,8 +50,8 @@ def init(folder: Annotated[Path, typer.Argument(help="Where to write the files."
     folder.mkdir(parents=True, exist_ok=True)
     for path in new:
         path.write_bytes(starters[path].read_bytes())
-    step = "" if folder == Path() else f"cd {folder} && "
-    print(f"Wrote {', '.join(map(str, new))}.\nNext: {step}wuglab run study.toml")
+    where = "" if folder == Path() else f", in {folder}"
+    print(f"Wrote {', '.join(map(str, new))}.\nNext{where}: wuglab run study.toml")
 
 
 @app.command()

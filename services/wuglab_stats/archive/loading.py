@@ -2,26 +2,29 @@
 
 import time
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 import orjson
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from sqlalchemy import Connection, Table, exists, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from wuglab.db.sql import among, insert_rows, upsert
 from wuglab.errors import Conflict
 from wuglab.jobs import RunState
-from wuglab.rating import RaterKind, pseudonym
+from wuglab.payloads import ModelName
+from wuglab.rating import IMPORTED, RaterKind, pseudonym
 from wuglab.schema.analyses import frozen_analyses
 from wuglab.schema.items import item_sets, items, keys
-from wuglab.schema.jobs import runs
+from wuglab.schema.jobs import arms, runs
 from wuglab.schema.measures import measures
 from wuglab.schema.rating import completions, frozen_agreement, frozen_answers, judgments, raters
 from wuglab.schema.studies import studies
 from wuglab.store.items import digest
 from wuglab.store.progress import run_progress
 from wuglab.store.studies import MEASURES, STUDY, Study, find_study, note_change
+from wuglab.studies import TRIAL
 from wuglab.tokens import new_token
 from wuglab_stats.analysis.results import Report
 from wuglab_stats.analysis.wording import counted, listed
@@ -31,6 +34,7 @@ from wuglab_stats.archive.reading import Archive, Damaged, Row
 from wuglab_stats.queries.predictors import study_measures
 
 OPINIONS = (judgments, completions)
+_MODEL_NAME: TypeAdapter[str] = TypeAdapter(ModelName)
 
 
 class Loaded(BaseModel):
@@ -41,7 +45,7 @@ class Loaded(BaseModel):
 
 
 def load_archive(conn: Connection, archive: Archive, name: str | None) -> Loaded:
-    found = [list(archive.rows(table)) for table in (runs, item_sets, studies)]
+    found = [list(islice(archive.rows(table), 2)) for table in (runs, item_sets, studies)]
     if any(len(rows) != 1 for rows in found):
         raise Damaged("it does not hold exactly one study")
     name = name or found[0][0]["name"]
@@ -55,8 +59,9 @@ def load_archive(conn: Connection, archive: Archive, name: str | None) -> Loaded
             raise Damaged(f'its table "{table.name}" repeats a row, or points at one that it lacks') from None
     progress = run_progress(conn, find_study(conn, name).id)
     if left := progress.total - progress.done - progress.failed:
+        models = dict.fromkeys(arm.model for arm in progress.arms if arm.done + arm.failed < arm.total)
         loader.notices.append(
-            f"No model is called for the {counted(left, 'trial')} still to run until you resume it."
+            f"It is paused, with {counted(left, 'trial')} still to run. Resuming it calls {listed(models)}."
         )
     return Loaded(
         study=name,
@@ -64,6 +69,17 @@ def load_archive(conn: Connection, archive: Archive, name: str | None) -> Loaded
         judgments=len(loader.numbering.ids[judgments]),
         notices=loader.notices,
     )
+
+
+def _check_arm(row: Row) -> None:
+    """Its model names a queue, and may name a folder, so it must be one that a study could have named."""
+    try:
+        if row["kind"] != IMPORTED:
+            _MODEL_NAME.validate_python(row["model"])
+    except ValidationError:
+        raise Damaged(f'"{row["model"][:100]}" is no name of a model') from None
+    if row["kind"] == TRIAL and row["spec"].keys() != {"template", "sampling"}:
+        raise Damaged("one of its models has no prompt")
 
 
 class _Loader:
@@ -99,6 +115,9 @@ class _Loader:
             rows[0].update(kind=STUDY, name=self.name, state=state, created_at=time.time())
         elif table is item_sets:
             rows[0]["name"] = None
+        elif table is arms:
+            for row in rows:
+                _check_arm(row)
         elif table is keys:  # its own copies, so that no other study's key is taken from a file
             for row in rows:
                 row["digest"] = digest(self.salt, row["id"])

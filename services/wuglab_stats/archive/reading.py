@@ -14,11 +14,13 @@ from typing_extensions import TypedDict
 from wuglab.agreement import LanguageAgreement
 from wuglab.answers import Status
 from wuglab.errors import InvalidInput, TooLarge
+from wuglab.item_table import MAX_TEXT_LENGTH
 from wuglab.items import ErrorType, Review
 from wuglab.jobs import JobState, RunState
 from wuglab.languages import language_code
 from wuglab.measures import MeasureValue
-from wuglab.payloads import Name
+from wuglab.payloads import Name, json_values
+from wuglab.prompts import check_template
 from wuglab.rating import IMPORTED, RaterKind, RatingPlan
 from wuglab.store.verdicts import Source, Verdict
 from wuglab.studies import CHOICE, TRIAL, Sampling
@@ -28,13 +30,14 @@ from wuglab_stats.archive.contents import FORMAT, MANIFEST, TABLES, Manifest, me
 MOST_EXPANSION = 300
 ALWAYS_ALLOWED_BYTES = 2**26
 LONGEST_ROW_BYTES = 2**26
+MOST_VALUES = 1_000_000
 BYTES_PER_BATCH = 2**21
 
 Row = dict[str, Any]
 
 
 class _ArmSpec(TypedDict):
-    template: NotRequired[str]
+    template: NotRequired[Annotated[str, Field(max_length=20_000), AfterValidator(check_template)]]
     sampling: NotRequired[Sampling]
 
 
@@ -63,6 +66,7 @@ MEANINGS: dict[str, Any] = {
     "verdict": Verdict,
     "ranking": Annotated[list[str], Field(min_length=1)],
     "predictors": dict[str, str | int | float | None],
+    "items.text": Annotated[str, Field(max_length=MAX_TEXT_LENGTH)],
     "runs.name": Name,
     "runs.state": RunState,
     "jobs.state": JobState,
@@ -96,6 +100,8 @@ class Archive:
         if any(each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for each in members):
             raise Damaged("it is compressed in another way than by deflate")
         self.manifest = self._manifest()
+        if len(members) > len(set(self._zip.namelist())):
+            raise Damaged("it holds two files of one name")
         expected = {MANIFEST, *(member(table) for table in TABLES if table.name in self.manifest.columns)}
         if strays := set(self._zip.namelist()) ^ expected:
             stray = min(strays)
@@ -109,7 +115,9 @@ class Archive:
         with _as_damage(member(table)), self._zip.open(member(table)) as file:
             batch, size = [], 0
             while line := file.readline(LONGEST_ROW_BYTES):
-                batch.append(dict(zip(names, adapter.validate_json(line, strict=True), strict=True)))
+                batch.append(
+                    dict(zip(names, adapter.validate_json(_few_values(line), strict=True), strict=True))
+                )
                 if (size := size + len(line)) > BYTES_PER_BATCH:
                     yield batch
                     batch, size = [], 0
@@ -123,7 +131,7 @@ class Archive:
         if MANIFEST not in self._zip.namelist():
             raise Damaged(f"it has no {MANIFEST}")
         with _as_damage(MANIFEST), self._zip.open(MANIFEST) as file:
-            content = orjson.loads(file.read(LONGEST_ROW_BYTES))
+            content = orjson.loads(_few_values(file.read(LONGEST_ROW_BYTES)))
             if isinstance(content, dict) and content.get("format", FORMAT) != FORMAT:
                 raise InvalidInput(
                     f"The archive has another format than {FORMAT}, which this wuglab reads. Upgrade wuglab."
@@ -135,11 +143,19 @@ class Archive:
                 raise InvalidInput(
                     f'The archive\'s table "{name[:100]}" comes from a newer wuglab. Upgrade wuglab.'
                 )
+            if len(set(columns)) < len(columns):
+                raise Damaged(f'its table "{name}" has two columns of one name')
             if lacking := [
                 c.name for c in known[name].c if c.name not in columns and c.server_default is None
             ]:
                 raise Damaged(f'its table "{name}" has no column "{lacking[0]}"')
         return manifest
+
+
+def _few_values(text: bytes) -> bytes:
+    if len(text) > MOST_VALUES and json_values(text) > MOST_VALUES:
+        raise ValueError(f"a row has more than {MOST_VALUES:,} values")
+    return text
 
 
 def _type_of(column: Column[Any]) -> Any:

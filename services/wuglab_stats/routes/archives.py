@@ -1,16 +1,14 @@
 """Moving a study between installations."""
 
-import asyncio
 from collections.abc import Generator
-from tempfile import TemporaryFile
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
 from wuglab.payloads import Name
 from wuglab.store.studies import find_study
 from wuglab.web.auth import ADMIN, READER
 from wuglab.web.context import Db
-from wuglab.web.uploads import FILE_BODY
+from wuglab.web.uploads import FILE_BODY, LargeUpload
 from wuglab_stats.archive.loading import Loaded, load_archive
 from wuglab_stats.archive.reading import Archive
 from wuglab_stats.archive.writing import archive_pieces
@@ -31,9 +29,6 @@ def archive(name: Name, db: Db) -> Response:
 
 
 @router.post("/archives", dependencies=ADMIN, status_code=201, openapi_extra=FILE_BODY)
-async def load(request: Request, db: Db, name: Name | None = None) -> Loaded:
+def load(file: LargeUpload, db: Db, name: Name | None = None) -> Loaded:
     """Load an archive as a new study, all or nothing. Unfinished work arrives paused."""
-    with TemporaryFile() as file:
-        async for piece in request.stream():
-            file.write(piece)
-        return await asyncio.to_thread(lambda: db.writing(load_archive, Archive(file), name))
+    return db.writing(load_archive, Archive(file.content), name)

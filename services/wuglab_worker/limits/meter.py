@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from wuglab.config import Limited
-from wuglab.db.engine import Database, DatabaseUnavailable
+from wuglab.db import Database, DatabaseUnavailable
 from wuglab.pacing import Booking, Pace, Report
 from wuglab.store.paces import changing_pace, clock_offset
 from wuglab_worker.providers.headers import Allowance

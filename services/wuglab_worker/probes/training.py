@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
-from wuglab.db.engine import Database, DatabaseUnavailable
+from wuglab.db import Database, DatabaseUnavailable
 from wuglab.jobs import Job
 from wuglab.probes.grids import RULES_QUEUE
 from wuglab.probes.scoring import Mark

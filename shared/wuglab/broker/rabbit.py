@@ -18,7 +18,6 @@ from aio_pika.exceptions import AMQPError, ChannelInvalidStateError
 from pydantic import Field, TypeAdapter, ValidationError
 
 from wuglab.broker.base import Backlog, BrokerUnavailable, Delivery
-from wuglab.errors import InvalidInput
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +32,6 @@ class RabbitBroker:
     is_shared = True
 
     def __init__(self, url: str, prefix: str) -> None:
-        if not url.startswith(("amqp://", "amqps://")):
-            raise InvalidInput("WUGLAB_AMQP_URL must look like amqp://user:password@host/.")
         self._url, self._prefix = url, prefix
         self._dead_letters = f"{prefix}.dead"
         self._connection: AbstractConnection | None = None
@@ -106,7 +103,10 @@ class RabbitBroker:
             if task is not None and task.cancelling():
                 raise
             await self.close()
-            raise BrokerUnavailable(f"RabbitMQ cannot be used: {error or type(error).__name__}") from error
+            cause = str(error).rstrip(".") or type(error).__name__
+            raise BrokerUnavailable(
+                f"RabbitMQ cannot be used: {cause}. Check that it runs, and that WUGLAB_AMQP_URL is right."
+            ) from error
 
     async def _connect(self) -> AbstractChannel:
         async with self._connecting:

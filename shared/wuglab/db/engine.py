@@ -6,16 +6,17 @@ coroutines through `asyncio.to_thread`, so neither a query nor a lock ever stall
 
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import orjson
 from sqlalchemy import URL, Connection, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DatabaseError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from wuglab.errors import InvalidInput, Unavailable
+from wuglab.db.faults import DatabaseUnavailable, as_unavailable
 from wuglab.settings import Settings
 
 P = ParamSpec("P")
@@ -23,10 +24,6 @@ T = TypeVar("T")
 
 SQLITE_FILE = "wuglab.db"
 SQLITE_LOCK_WAIT_SECONDS = 120
-
-
-class DatabaseUnavailable(Unavailable):
-    """The transaction did not commit, or it is not known whether it did. Trying again may work."""
 
 
 class Database:
@@ -38,7 +35,7 @@ class Database:
             connect_args={"timeout": SQLITE_LOCK_WAIT_SECONDS, "isolation_level": None}
             if self.is_sqlite
             # Unprepared statements are planned for their real arguments, and pass through PgBouncer.
-            else {"connect_timeout": 5, "prepare_threshold": None},
+            else {"connect_timeout": 5, "prepare_threshold": None, "client_encoding": "utf8"},
             pool_size=8,
             max_overflow=-1 if self.is_sqlite else 8,
             pool_use_lifo=True,
@@ -71,6 +68,22 @@ class Database:
             yield conn
             conn.commit()
 
+    @contextmanager
+    def alter(self) -> Iterator[Connection]:
+        """One transaction that may change the schema."""
+        if not self.is_sqlite:
+            with self.write() as conn:
+                yield conn
+            return
+        with self._write_lock, self._connect() as conn:
+            conn.detach()  # so that no later transaction runs without foreign keys
+            _use_write_ahead_log(conn)
+            # SQLite alters a table by copying and dropping it, and the drop would cascade to other tables.
+            conn.exec_driver_sql("PRAGMA foreign_keys = OFF")
+            conn.exec_driver_sql("BEGIN IMMEDIATE")
+            yield conn
+            conn.commit()
+
     def reading(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         with self.read() as conn:
             return query(conn, *args, **kwargs)
@@ -90,30 +103,32 @@ class Database:
             with self.engine.connect() as conn:
                 yield conn
         except DBAPIError as error:
-            # The bare DatabaseError is a damaged file. Its other subclasses are faults of a statement.
-            if not (isinstance(error, OperationalError | InterfaceError) or type(error) is DatabaseError):
-                raise
-            cause = str(error.orig).partition("\n")[0]
-            raise DatabaseUnavailable(f"The database cannot be used: {cause}") from error
+            if fault := as_unavailable(error, self.engine.url):
+                raise fault from error
+            raise
         except PoolTimeout as error:
             raise DatabaseUnavailable("The database is too busy. Try again.") from error
 
 
 def _database_url(settings: Settings) -> URL:
     if settings.database_url is None:
-        settings.home.mkdir(parents=True, exist_ok=True)
-        return URL.create("sqlite", database=str((settings.home / SQLITE_FILE).resolve()))
-    problem = InvalidInput("WUGLAB_DATABASE_URL must look like postgresql://user:password@host/database.")
-    try:
-        url = make_url(settings.database_url.get_secret_value())
-    except (ArgumentError, ValueError):
-        raise problem from None
-    if url.get_backend_name() not in ("postgresql", "postgres"):
-        raise problem
-    return url.set(drivername="postgresql+psycopg")
+        return URL.create("sqlite", database=str((settings.make_home() / SQLITE_FILE).resolve()))
+    return make_url(settings.database_url.get_secret_value()).set(drivername="postgresql+psycopg")
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.executescript(
         "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -32000;"
     )
+
+
+def _use_write_ahead_log(conn: Connection) -> None:
+    """The setting stays in the file. SQLite does not wait for the lock that changing it needs."""
+    for remaining in reversed(range(100)):
+        try:
+            conn.exec_driver_sql("PRAGMA journal_mode = WAL")
+            return
+        except OperationalError as error:
+            if not remaining or "locked" not in str(error.orig):
+                raise
+            time.sleep(0.05)

@@ -1,8 +1,5 @@
 """Bringing a database to the current schema."""
 
-import time
-from contextlib import closing
-
 from sqlalchemy import Connection, func, inspect, select, text
 
 from wuglab.db.engine import Database
@@ -19,42 +16,41 @@ def schema_version(conn: Connection) -> str | None:
     return version
 
 
-def migrate(db: Database) -> None:
-    from alembic import command
-    from alembic.config import Config
-    from alembic.util import CommandError
-
-    if db.is_sqlite:
-        _use_write_ahead_log(db)
-    with db.write() as conn:
-        if not db.is_sqlite:
-            conn.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-        config = Config(attributes={"connection": conn})
-        config.set_main_option("script_location", "wuglab_migrations:.")
-        try:
-            command.upgrade(config, "head")
-        except CommandError as error:
-            raise Unavailable(f"A newer wuglab wrote this database. Upgrade wuglab. ({error})") from error
+def needs_migrating(db: Database) -> bool:
+    """Whether it is to be built or upgraded now. Upgrading a shared one is the operator's decision."""
+    version = db.reading(schema_version)
+    _refuse_unknown(version)
+    if version not in (None, HEAD) and not db.is_sqlite:
+        raise Unavailable(f"The database has schema {version} and wuglab needs {HEAD}. Run `wuglab migrate`.")
+    return version != HEAD
 
 
 def ensure_schema(db: Database) -> None:
-    """Build a new database, and upgrade a laptop's. Upgrading a shared one is the operator's decision."""
-    version = db.reading(schema_version)
-    if version == HEAD:
+    if needs_migrating(db):
+        migrate(db)
+
+
+def migrate(db: Database) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    with db.alter() as conn:
+        if not db.is_sqlite:
+            conn.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+        _refuse_unknown(schema_version(conn))
+        config = Config(attributes={"connection": conn})
+        config.set_main_option("script_location", "wuglab_migrations:.")
+        command.upgrade(config, "head")
+
+
+def _refuse_unknown(version: str | None) -> None:
+    """Migrations are numbered from 0001."""
+    if version is None:
         return
-    if version is not None and not db.is_sqlite:
-        raise Unavailable(f"The database has schema {version} and wuglab needs {HEAD}. Run `wuglab migrate`.")
-    migrate(db)
-
-
-def _use_write_ahead_log(db: Database) -> None:
-    """The setting stays in the file. SQLite does not wait for the lock that changing it needs."""
-    with closing(db.engine.raw_connection()) as connection:
-        for remaining in reversed(range(100)):
-            try:
-                connection.cursor().execute("PRAGMA journal_mode = WAL")
-                return
-            except db.engine.dialect.loaded_dbapi.OperationalError as error:
-                if not remaining:
-                    raise Unavailable(f"The database cannot be used: {error}") from error
-                time.sleep(0.05)
+    if not (version.isdigit() and len(version) == len(HEAD)):
+        raise Unavailable("Another program keeps its tables in this database. Give wuglab one of its own.")
+    if version > HEAD:
+        raise Unavailable(
+            f"A newer wuglab wrote this database: it has schema {version}, and this one knows {HEAD}. "
+            "Upgrade wuglab."
+        )

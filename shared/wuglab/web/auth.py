@@ -4,11 +4,18 @@ from typing import Annotated
 
 from fastapi import Depends
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security.utils import get_authorization_scheme_param
+from starlette.datastructures import Headers
 
 from wuglab.errors import Forbidden, Unauthorized
 from wuglab.web.context import Ctx
 
 Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+def token_in(headers: Headers) -> str:
+    """For the limits, which apply before any route. Empty if there is none."""
+    return get_authorization_scheme_param(headers.get("authorization"))[1]
 
 
 async def _bearer_token(credentials: Credentials) -> str:

@@ -1,18 +1,24 @@
 """Every failure answers as {"detail": "what is wrong and what to do"}."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
+from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from sqlalchemy.exc import DataError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from wuglab.db.sql import storable
 from wuglab.errors import SHOWN_PROBLEMS, InvalidInput, InvalidRows, RowProblem, WuglabError
 from wuglab.payloads import in_plain_words
 
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
+LONGEST_LINE = 500
 
 
 class ErrorBody(BaseModel):
@@ -29,19 +35,43 @@ def error_response(error: WuglabError) -> JSONResponse:
 
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(WuglabError)
-    async def expected(_: Request, error: WuglabError) -> JSONResponse:
+    async def expected(_: Request, error: WuglabError) -> Response:
         return error_response(error)
 
     @app.exception_handler(RequestValidationError)
-    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
-        lines = [
-            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {in_plain_words(fault)}"
-            for fault in error.errors()[:SHOWN_PROBLEMS]
-        ]
+    async def malformed(_: Request, error: RequestValidationError) -> Response:
+        lines = [_explain(fault)[:LONGEST_LINE] for fault in error.errors()[:SHOWN_PROBLEMS]]
         return error_response(InvalidInput("\n".join(lines)))
+
+    @app.exception_handler(HTTPException)
+    async def unparsable(request: Request, error: HTTPException) -> Response:
+        if error.status_code != 400:
+            return await http_exception_handler(request, error)
+        is_deep = isinstance(error.__cause__, RecursionError)
+        cause = "its JSON is nested too deeply" if is_deep else str(error.__cause__ or error.detail)
+        return error_response(InvalidInput(f"The body cannot be read: {cause[:LONGEST_LINE]}"))
+
+    @app.exception_handler(ClientDisconnect)
+    async def broken_off(_: Request, __: Exception) -> Response:
+        return error_response(InvalidInput("The upload broke off. Send it again."))
 
     @app.exception_handler(DataError)
     @app.exception_handler(OverflowError)
     @app.exception_handler(UnicodeEncodeError)
-    async def unstorable(_: Request, __: Exception) -> JSONResponse:
+    async def unstorable(_: Request, __: Exception) -> Response:
         return error_response(InvalidInput("The request has a number or a character that cannot be stored."))
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, error: Exception) -> Response:
+        """Starlette raises the error again, so the log gets its traceback."""
+        detail = f"wuglab failed ({type(error).__name__}). Its log has the cause; please report it."
+        return JSONResponse({"detail": detail}, 500)
+
+
+def _explain(fault: Mapping[str, Any]) -> str:
+    where = fault["loc"]
+    if fault["type"] == "json_invalid":
+        return f"The body is not JSON: {fault['ctx']['error']} (character {where[1] + 1})."
+    if isinstance(fault.get("input"), bytes):
+        return "The body must be JSON, sent with `Content-Type: application/json`."
+    return f"{'.'.join(map(str, where[1:] or where))}: {in_plain_words(fault)}"

@@ -1,12 +1,19 @@
 """A file sent as a request's whole body, or as the `file` field of a form."""
 
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Annotated, Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Annotated, Any
 
 from fastapi import Depends, Query, Request
 from starlette.datastructures import UploadFile
 
-from wuglab.errors import InvalidInput
+from wuglab.db.sql import storable
+from wuglab.errors import InvalidInput, Unavailable
+
+IN_MEMORY_BYTES = 2**24
+MOST_FORM_FIELDS = 16
+LONGEST_NAME = 300
 
 # For a route's `openapi_extra`.
 FILE_BODY: dict[str, Any] = {
@@ -18,22 +25,52 @@ FILE_BODY: dict[str, Any] = {
 
 
 @dataclass(frozen=True, slots=True)
+class SpooledFile:
+    name: str
+    content: IO[bytes]
+
+
+@dataclass(frozen=True, slots=True)
 class File:
     name: str
     data: bytes
 
 
-async def _uploaded(
+async def _spooled(
     request: Request,
-    filename: Annotated[str, Query(max_length=300, description="used in messages only")] = "the upload",
-) -> File:
-    if not request.headers.get("content-type", "").startswith("multipart/form-data"):
-        return File(filename, await request.body())
-    async with request.form(max_files=1) as form:
-        file = form.get("file")
-        if not isinstance(file, UploadFile):
-            raise InvalidInput('The form has no file in a field named "file".')
-        return File(file.filename or filename, await file.read())
+    filename: Annotated[str, Query(max_length=LONGEST_NAME, description="for messages")] = "the upload",
+) -> AsyncIterator[SpooledFile]:
+    try:
+        file = await _receive(request)
+    except OSError as error:
+        raise Unavailable(f"The server has no room for the upload: {error.strerror}.") from error
+    with file.file:
+        yield SpooledFile(storable((file.filename or filename)[:LONGEST_NAME]), file.file)
 
 
-Upload = Annotated[File, Depends(_uploaded)]
+async def _receive(request: Request) -> UploadFile:
+    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        form = await request.form(max_files=1, max_fields=MOST_FORM_FIELDS)
+        if isinstance(file := form.get("file"), UploadFile):
+            return file
+        await form.close()
+        raise InvalidInput('The form has no file in a field named "file".')
+    file = UploadFile(SpooledTemporaryFile(IN_MEMORY_BYTES))  # type: ignore[arg-type]  # noqa: SIM115
+    try:
+        async for piece in request.stream():
+            await file.write(piece)
+    except BaseException:
+        file.file.close()
+        raise
+    await file.seek(0)
+    return file
+
+
+LargeUpload = Annotated[SpooledFile, Depends(_spooled)]
+
+
+def _in_memory(file: LargeUpload) -> File:
+    return File(file.name, file.content.read())
+
+
+Upload = Annotated[File, Depends(_in_memory)]

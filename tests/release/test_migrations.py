@@ -1,0 +1,114 @@
+"""Every migration, on both databases."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic import command
+from alembic.autogenerate import compare_metadata
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from alembic.script import ScriptDirectory
+from sqlalchemy import MetaData, create_engine, func, insert, select, text
+
+from wuglab.db import Database
+from wuglab.db.migrate import HEAD, ensure_schema, migrate, schema_version
+from wuglab.errors import Unavailable
+from wuglab.schema import metadata
+
+FIRST_RELEASE = Path(__file__).with_name("schema-0001.sql").read_text(encoding="utf-8")
+
+
+def alembic_config(conn=None):
+    config = Config(attributes={"connection": conn})
+    config.set_main_option("script_location", "wuglab_migrations:.")
+    return config
+
+
+@pytest.fixture
+def db(lab):
+    with closing(Database(lab.settings)) as database:
+        yield database
+
+
+def restore_first_release(db, folder):
+    """Postgres gets the same rows in the tables of migration 0001. Returns the size of each table."""
+    file = db.engine.url.database if db.is_sqlite else folder / "released.db"
+    with closing(sqlite3.connect(file)) as released:
+        released.executescript(FIRST_RELEASE)
+    source, its = create_engine(f"sqlite:///{file}"), MetaData()
+    with source.connect() as conn:
+        its.reflect(conn, only=lambda name, _: name != "alembic_version")
+        rows = {table.name: conn.execute(select(table)).mappings().all() for table in its.sorted_tables}
+    source.dispose()
+    if not db.is_sqlite:
+        with db.alter() as conn:
+            command.upgrade(alembic_config(conn), "0001")
+            for table in its.sorted_tables:
+                for row in rows[table.name]:
+                    given = {name: value for name, value in row.items() if value is not None}
+                    conn.execute(insert(table).values(given))
+                if "id" in table.c and table.c.id.type.python_type is int:
+                    sequence = func.pg_get_serial_sequence(table.name, "id")
+                    conn.execute(select(func.setval(sequence, func.max(table.c.id))))
+    return {name: len(its_rows) for name, its_rows in rows.items()}
+
+
+def sizes(lab, names):
+    return {name: lab.query(text(f"SELECT count(*) FROM {name}"))[0][0] for name in names}
+
+
+def test_the_migrations_build_what_the_models_describe(db):
+    revisions = [each.revision for each in ScriptDirectory.from_config(alembic_config()).walk_revisions()]
+    assert revisions == [f"{number:04}" for number in range(int(HEAD), 0, -1)]
+
+    migrate(db)
+    migrate(db)
+    with db.read() as conn:
+        assert compare_metadata(MigrationContext.configure(conn), metadata) == []
+
+
+def test_a_database_of_the_first_release_opens_whole_and_takes_more(lab, db):
+    stored = restore_first_release(db, lab.folder)
+
+    migrate(db)
+
+    assert sizes(lab, stored) == stored
+    with db.read() as conn:
+        assert compare_metadata(MigrationContext.configure(conn), metadata) == []
+        assert not db.is_sqlite or conn.exec_driver_sql("PRAGMA foreign_key_check").all() == []
+    client = lab.serve().client
+    for study, expected in {
+        "pilot": [("de", "lab/one", 3), ("de", "lab/two", 1), ("es", "lab/one", 3), ("es", "lab/two", 0)],
+        "imported": [("de", "A", 1)],
+    }.items():
+        accuracy = client.report(study)["accuracy"]
+        assert sorted((row["language"], row["model"], row["correct"]) for row in accuracy) == expected
+    assert client.call("GET", "/v1/item-sets/mine/history", language="sv")
+    assert client.call("GET", "/v1/probes/grid/report")
+    assert lab.run_study("later", languages=["en"]).done == 23
+
+
+def test_rebuilding_a_sqlite_table_keeps_the_rows_that_point_at_it(laptop):
+    """That is how Alembic alters a column there."""
+    with closing(Database(laptop.settings)) as db:
+        stored = restore_first_release(db, laptop.folder)
+        with db.alter() as conn:
+            for table in ("jobs", "entries", "judgments", "tasks"):
+                with Operations(MigrationContext.configure(conn)).batch_alter_table(table, recreate="always"):
+                    pass
+        assert db.writing(lambda conn: conn.exec_driver_sql("PRAGMA foreign_keys").scalar()) == 1
+    assert sizes(laptop, stored) == stored
+
+
+@pytest.mark.parametrize(("version", "advice"), [("9999", "Upgrade wuglab"), ("3f9c2ab1", "one of its own")])
+def test_a_schema_that_this_release_does_not_know_is_left_alone(db, version, advice):
+    migrate(db)
+    with db.write() as conn:
+        conn.exec_driver_sql(f"UPDATE alembic_version SET version_num = '{version}'")
+    for start in (migrate, ensure_schema):
+        with pytest.raises(Unavailable, match=advice):
+            start(db)
+    assert db.reading(schema_version) == version
