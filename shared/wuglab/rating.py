@@ -45,6 +45,24 @@ class Unit(NamedTuple):
     job_id: int = 0
 
 
+class TableRow(NamedTuple):
+    """What a ratings table said of one answer. It names the answer, as an archive renumbers jobs."""
+
+    question: str
+    model: str
+    prompt: str
+    sample: int
+    names_form: bool
+    rating: int | None
+    stated: bool | None
+    completion: str  # normalised
+    error_type: ErrorType | None
+
+    @property
+    def answer(self) -> tuple[str, str, str, int]:
+        return self.question, self.model, self.prompt, self.sample
+
+
 class Judgment(NamedTuple):
     """`completion` is normalised. Without it, a 3 is read against the rater's stored completion."""
 
@@ -57,6 +75,7 @@ class Judgment(NamedTuple):
     flag: Flag | None = None
     comment: str = ""
     seconds: float | None = None
+    rows: tuple[TableRow, ...] = ()  # those that it was made from, if it is imported
 
 
 class Completion(NamedTuple):

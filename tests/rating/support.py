@@ -11,6 +11,8 @@ from wuglab.store.studies import find_study
 from wuglab.store.verdicts import scored_answers
 
 UNCLEAR = "It could be {0}s or {0}en."
+CORRECT, WRONG, PENDING = ("correct", "people"), ("wrong", "people"), ("pending", "")
+HEADER = "language,question,model,rater,rating"
 
 
 def item(word, language="en", text="This is a {}. Now there are two __.", **more):
@@ -42,6 +44,20 @@ def judge(lab, rater, ratings, study="pilot", **more):
         for (question, form), rating in ratings.items()
     ]
     return ok(lab.http.post(f"/v1/studies/{study}/judgments", json={"judgments": given}))
+
+
+def send(lab, table, study="pilot"):
+    return lab.http.post(f"/v1/studies/{study}/ratings", content=table)
+
+
+def imported(lab, further, *rows, study="pilot"):
+    """`further` continues the header."""
+    return ok(send(lab, "\n".join([HEADER + further, *rows]), study))
+
+
+def problems(response):
+    assert response.status_code == 422, response.text
+    return {each["row"]: each["message"] for each in response.json()["problems"]}
 
 
 def scored(lab, study="pilot", columns=("verdict", "source"), by="form"):

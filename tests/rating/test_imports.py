@@ -9,22 +9,23 @@ import openpyxl
 import pytest
 from sqlalchemy import select
 
-from tests.rating.support import UNCLEAR, item, ok, progress, run, scored
+from tests.rating.support import (
+    CORRECT,
+    HEADER,
+    PENDING,
+    UNCLEAR,
+    WRONG,
+    item,
+    ok,
+    problems,
+    progress,
+    run,
+    scored,
+    send,
+)
 from wuglab.languages import language_code
 from wuglab.schema.jobs import runs
 from wuglab.schema.rating import completions, judgment_history
-
-CORRECT, WRONG, PENDING = ("correct", "people"), ("wrong", "people"), ("pending", "")
-HEADER = "language,question,model,rater,rating"
-
-
-def send(lab, table, study="pilot"):
-    return lab.http.post(f"/v1/studies/{study}/ratings", content=table)
-
-
-def problems(response):
-    assert response.status_code == 422, response.text
-    return {each["row"]: each["message"] for each in response.json()["problems"]}
 
 
 def test_the_released_workbook_gives_lme4s_figures(laptop, reference):

@@ -1,19 +1,14 @@
-"""What a ratings table's columns mean, and how several tables add up."""
+"""What a ratings table's columns mean."""
 
 import pytest
 
-from tests.rating.support import judge, ok, run, scored
-from tests.rating.test_imports import CORRECT, HEADER, WRONG, send
+from tests.rating.support import WRONG, imported, judge, ok, run, scored
 from tests.support.installation import READ_TOKEN
 from wuglab_rating.imports.table import read_ratings
 
 
 def read(*lines):
     return read_ratings("\n".join(lines).encode(), "ratings.csv")
-
-
-def imported(lab, further, *rows, study="pilot"):
-    return ok(send(lab, "\n".join([HEADER + further, *rows]), study))
 
 
 def test_agreement_joins_an_answers_own_ratings_with_those_of_its_form(laptop):
@@ -106,18 +101,3 @@ def test_na_is_empty_unless_it_can_be_a_form():
     ]
     assert "answer (row 3) is read as a form" in table.notices[0]
     assert "completion (rows 2, 3) is read as empty" in table.notices[1]
-
-
-def test_a_table_for_each_model_gives_the_verdicts_of_one_table(laptop):
-    rows = ["de,1,m1,ana,5,Wugs", "de,1,m2,ana,2,Wugs", "de,1,m3,ana,4,Wugs"]
-    imported(laptop.serve("rating"), ",answer", *rows, study="whole")
-    notices = [imported(laptop, ",answer", row)["notices"] for row in rows]
-
-    expected = {"m1": CORRECT, "m2": WRONG, "m3": CORRECT}
-    assert scored(laptop, by="model") == scored(laptop, "whole", by="model") == expected
-    assert [len(each) for each in notices] == [0, 1, 0]
-    assert imported(laptop, ",answer", rows[1])["judgments"] == 0
-
-    [notice] = imported(laptop, ",answer", "de,1,m1,ana,1,Wugs")["notices"]
-    assert "for every answer with that form: row 2" in notice
-    assert scored(laptop, by="model") == dict.fromkeys(expected, WRONG)

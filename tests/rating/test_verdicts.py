@@ -5,12 +5,22 @@ import io
 
 from aiohttp import web
 
-from tests.rating.support import UNCLEAR, item, judge, ok, plan, progress, run, scored
+from tests.rating.support import (
+    CORRECT,
+    PENDING,
+    UNCLEAR,
+    WRONG,
+    item,
+    judge,
+    ok,
+    plan,
+    progress,
+    run,
+    scored,
+)
 from tests.support.needs import eventually
 from wuglab.store.freezing import freeze_answers
 from wuglab.store.studies import find_study
-
-CORRECT, WRONG, PENDING = ("correct", "people"), ("wrong", "people"), ("pending", "")
 
 
 def test_the_first_rule_that_fits_decides(lab):

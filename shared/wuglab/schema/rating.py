@@ -69,6 +69,7 @@ judgments = Table(
     reference("study_id", "studies.id"),
     *_opinion(),
     created_at(),
+    Column("table_rows", Json, nullable=False, server_default="[]"),  # each a `TableRow`
     UniqueConstraint("item_id", "position", "form", "job_id", "rater_id", "study_id"),
     Index(
         "ix_judgments_of_answers",

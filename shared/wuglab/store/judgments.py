@@ -1,24 +1,28 @@
 """Storing judgments and completions. Saying the same thing again changes nothing."""
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, bindparam, insert, select, update
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
 
 from wuglab.db.sql import among, insert_rows, now, upsert
-from wuglab.rating import UNDECIDED, Completion, Judgment, Unit, binarise
+from wuglab.rating import UNDECIDED, Completion, Judgment, TableRow, Unit, binarise
 from wuglab.schema.rating import completions, judgment_history, judgments
-from wuglab.store.pool import ITEM_IDS, for_items, lock_items, recount_items
+from wuglab.store.pool import ITEM_IDS, AnyRow, for_items, lock_items, recount_items
 from wuglab.store.studies import JUDGMENTS, Study, note_change
 from wuglab.store.votes import UNIT, standing_completions
 
 OPINION = ("rating", "stated", "correct", "error_type", "flag", "comment")
 Blank = tuple[int, int, int]  # item, position, rater
 
-_OF_ITEMS = select(*judgments.c[(*UNIT, "rater_id", "id", *OPINION)]).where(
+_OF_ITEMS = select(*judgments.c[(*UNIT, "rater_id", "id", "table_rows", *OPINION)]).where(
     judgments.c.item_id.in_(ITEM_IDS), judgments.c.study_id == bindparam("study")
 )
+_REVISE = update(judgments).where(judgments.c.id == bindparam("judgment_id"))
+_TABLE_ROWS = TypeAdapter(tuple[TableRow, ...])
 
 
 class Saved(NamedTuple):
@@ -28,39 +32,80 @@ class Saved(NamedTuple):
     completions: int
 
 
+class StoredJudgment(NamedTuple):
+    id: int
+    said: Judgment
+    correct: bool | None
+
+    @property
+    def blank(self) -> Blank:
+        return self.said.unit.item_id, self.said.unit.position, self.said.rater_id
+
+    @property
+    def opinion(self) -> tuple[object, ...]:
+        return _opinion(self.said, self.correct)
+
+
 def save_judgments(
     conn: Connection, study: Study, given: Sequence[Judgment] = (), own_forms: Sequence[Completion] = ()
 ) -> Saved:
     """Store what raters said in a study. Of several for one rater and unit, the last stands."""
     item_ids = {each.unit.item_id for each in given} | {each.item_id for each in own_forms}
-    rater_ids = {each.rater_id for each in given} | {each.rater_id for each in own_forms}
     lock_items(conn, item_ids)
-    stored = _stored_judgments(conn, study, item_ids, rater_ids)
+    stored = _by_unit_and_rater(stored_judgments(conn, study, item_ids))
     completed = _save_completions(conn, study, own_forms) if own_forms else set()
-    # A changed completion changes what that rater's 3s mean.
+    # A changed completion changes what that rater's 3s mean, unless their rows came with completions.
     wanted = {
-        (unit, rater_id): Judgment(unit, rater_id, row.rating, row.stated, None, *row[-3:])
-        for (unit, rater_id), row in stored.items()
-        if row.rating == UNDECIDED and (unit.item_id, unit.position, rater_id) in completed
+        key: old.said
+        for key, old in stored.items()
+        if old.said.rating == UNDECIDED
+        and old.blank in completed
+        and not any(row.completion for row in old.said.rows)
     } | {(each.unit, each.rater_id): each for each in given}
 
-    new, changed = [], []
+    new, rewritten, revised = [], [], []
     for each in _with_completions(conn, study, wanted.values()):
-        opinion = (each.rating, each.stated, binarise(each), each.error_type, each.flag, each.comment)
-        values = dict(zip(OPINION, opinion, strict=True))
+        opinion = _opinion(each, binarise(each))
+        values = dict(zip(OPINION, opinion, strict=True), table_rows=list(map(list, each.rows)))
         if (old := stored.get((each.unit, each.rater_id))) is None:
             whose = {"study_id": study.id, "rater_id": each.rater_id, "seconds": each.seconds}
             new.append(each.unit._asdict() | whose | values)
-        elif old[-len(OPINION) :] != opinion:
-            changed.append({"judgment_id": old.id, **values})
+        elif (old.opinion, old.said.rows) != (opinion, each.rows):
+            rewritten.append({"judgment_id": old.id, **values})
+            revised += [old.id] if old.opinion != opinion else []
     insert_rows(conn, judgments, new)
-    if changed:
-        _revise(conn, changed)
-    if new or changed:
+    if rewritten:
+        _keep_in_history(conn, revised)
+        conn.execute(_REVISE, rewritten)
+    if new or revised:
         recount_items(conn, item_ids)
-    if new or changed or completed:
+    if new or revised or completed:
         note_change(conn, JUDGMENTS)
-    return Saved(len(new) + len(changed), len(completed))
+    return Saved(len(new) + len(revised), len(completed))
+
+
+def withdraw_judgments(
+    conn: Connection, study: Study, withdrawn: Sequence[tuple[StoredJudgment, Unit]]
+) -> None:
+    """Each judgment of a locked item passes into the history of its rater's judgment of the given unit."""
+    if not withdrawn:
+        return
+    item_ids = {unit.item_id for _, unit in withdrawn}
+    stored = _by_unit_and_rater(stored_judgments(conn, study, item_ids))
+    heirs = [(old, stored[unit, old.said.rater_id]) for old, unit in withdrawn]
+    _keep_in_history(conn, [old.id for old, heir in heirs if old.opinion != heir.opinion])
+    conn.execute(
+        update(judgment_history).where(judgment_history.c.judgment_id == bindparam("old")),
+        [{"old": old.id, "judgment_id": heir.id} for old, heir in heirs],
+    )
+    conn.execute(delete(judgments).where(among(conn, judgments.c.id, [old.id for old, _ in heirs])))
+    recount_items(conn, item_ids)
+    note_change(conn, JUDGMENTS)
+
+
+def stored_judgments(conn: Connection, study: Study, item_ids: Collection[int]) -> list[StoredJudgment]:
+    """Those made in this study."""
+    return list(map(_stored, for_items(conn, _OF_ITEMS, item_ids, study=study.id)))
 
 
 def stored_completions(
@@ -78,11 +123,21 @@ def _completions_of_items(study: Study) -> Select[*tuple[Any, ...]]:
     return standing_completions(study).with_only_columns(*columns).where(completions.c.item_id.in_(ITEM_IDS))
 
 
-def _stored_judgments(
-    conn: Connection, study: Study, item_ids: Collection[int], rater_ids: Collection[int]
-) -> dict[tuple[Unit, int], Any]:
-    rows = for_items(conn, _OF_ITEMS, item_ids, study=study.id)
-    return {(Unit(*row[: len(UNIT)]), row.rater_id): row for row in rows if row.rater_id in rater_ids}
+def _stored(row: AnyRow) -> StoredJudgment:
+    *unit, rater_id, judgment_id, written, rating, stated, correct, error_type, flag, comment = row
+    rows: tuple[TableRow, ...] = ()
+    with suppress(ValidationError):  # an archive may have brought any JSON
+        rows = _TABLE_ROWS.validate_python(written)
+    said = Judgment(Unit(*unit), rater_id, rating, stated, None, error_type, flag, comment, rows=rows)
+    return StoredJudgment(judgment_id, said, correct)
+
+
+def _by_unit_and_rater(stored: Iterable[StoredJudgment]) -> dict[tuple[Unit, int], StoredJudgment]:
+    return {(each.said.unit, each.said.rater_id): each for each in stored}
+
+
+def _opinion(said: Judgment, correct: bool | None) -> tuple[object, ...]:
+    return said.rating, said.stated, correct, said.error_type, said.flag, said.comment
 
 
 def _with_completions(conn: Connection, study: Study, given: Collection[Judgment]) -> Iterable[Judgment]:
@@ -100,13 +155,10 @@ def _with_completions(conn: Connection, study: Study, given: Collection[Judgment
     )
 
 
-def _revise(conn: Connection, changes: Sequence[dict[str, Any]]) -> None:
+def _keep_in_history(conn: Connection, judgment_ids: Collection[int]) -> None:
     kept = (*OPINION, "seconds")
-    old = select(*judgments.c[("id", *kept)]).where(
-        among(conn, judgments.c.id, [change["judgment_id"] for change in changes])
-    )
+    old = select(*judgments.c[("id", *kept)]).where(among(conn, judgments.c.id, judgment_ids))
     conn.execute(insert(judgment_history).from_select(["judgment_id", *kept], old))
-    conn.execute(update(judgments).where(judgments.c.id == bindparam("judgment_id")), changes)
 
 
 def _save_completions(conn: Connection, study: Study, given: Sequence[Completion]) -> set[Blank]:

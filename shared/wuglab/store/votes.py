@@ -41,14 +41,15 @@ def same(one: FromClause, other: FromClause, *columns: str) -> ColumnElement[boo
 def counted_judgments(study: Study) -> Select[*tuple[Any, ...]]:
     """The judgments that stand for a study, of any item, with their raters' `kind`.
 
-    A rater counts once for a form: with what they said in this study, or else with their newest judgment.
+    A rater counts once for a form: with what they said in this study, or else with their first judgment,
+    so that nothing said in a later study changes this one's figures.
     """
     counts = judgments.c.study_id == study.id
     if study.reuse_judgments:
         other = judgments.alias("other")
         preferred = exists().where(
             same(other, judgments, *UNIT, "rater_id"),
-            or_(other.c.study_id == study.id, other.c.id > judgments.c.id),
+            or_(other.c.study_id == study.id, other.c.id < judgments.c.id),
         )
         counts |= (judgments.c.job_id == 0) & ~preferred
     return select(judgments, raters.c.kind).join_from(judgments, raters).where(~raters.c.excluded, counts)
@@ -74,14 +75,14 @@ def has_judged_answers(conn: Connection, study: Study) -> bool:
 
 
 def standing_completions(study: Study) -> Select[*tuple[Any, ...]]:
-    """For each rater and blank, the completion given in this study, or else the newest."""
+    """For each rater and blank, the completion given in this study, or else the first."""
     stands = completions.c.study_id == study.id
     if study.reuse_judgments:
         other = completions.alias("other")
-        newer = tuple_(*other.c["created_at", "study_id"]) > tuple_(*completions.c["created_at", "study_id"])
+        older = tuple_(*other.c["created_at", "study_id"]) < tuple_(*completions.c["created_at", "study_id"])
         stands |= ~exists().where(
             same(other, completions, "item_id", "position", "rater_id"),
-            (other.c.study_id == study.id) | newer,
+            (other.c.study_id == study.id) | older,
         )
     return select(completions).where(stands)
 

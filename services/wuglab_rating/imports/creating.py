@@ -1,15 +1,12 @@
-"""The stored answer that each row of a ratings table is about. In an imported study, rows create theirs."""
+"""In an imported study, the rows of a ratings table create its items, models and answers."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, func, select, update
 
 from wuglab.answers import Status
 from wuglab.db.sql import among, fetch_packed, insert_rows
-from wuglab.errors import InvalidInput, RowProblem
 from wuglab.forms import normalise
 from wuglab.items import Review
 from wuglab.jobs import JobState
@@ -22,18 +19,7 @@ from wuglab.store.items import Place, digest, entry_ids
 from wuglab.store.runs import open_arm, recount
 from wuglab.store.studies import Study
 from wuglab.store.votes import OF_ONE_ANSWER
-from wuglab.tables import refuse_rows
-from wuglab_rating.imports.table import Predictors, Rated, RatingsTable, Slot
-
-
-class Stored(NamedTuple):
-    job_id: int
-    position: int
-    item_id: int
-    prompt: str
-    sample: int
-    status: str
-    form: str
+from wuglab_rating.imports.table import Rated, RatingsTable, Slot
 
 
 class Created(NamedTuple):
@@ -111,15 +97,15 @@ def _name_answers(conn: Connection, study: Study, named: Iterable[dict[str, Any]
         {"job": each["job_id"], "blank": each["position"], "text": each["answer"], "named": each["form"]}
         for each in named
     ]
-    answer = update(answers).where(_is_the_answer(answers))
+    answer = update(answers).where(is_the_answer(answers))
     conn.execute(answer.values(answer=bindparam("text"), form=bindparam("named")), changes)
     its_judgments = update(judgments).where(
-        judgments.c.study_id == study.id, OF_ONE_ANSWER, _is_the_answer(judgments)
+        judgments.c.study_id == study.id, OF_ONE_ANSWER, is_the_answer(judgments)
     )
     conn.execute(its_judgments.values(form=bindparam("named")), changes)
 
 
-def _is_the_answer(table: Table) -> ColumnElement[bool]:
+def is_the_answer(table: Table) -> ColumnElement[bool]:
     return (table.c.job_id == bindparam("job")) & (table.c.position == bindparam("blank"))
 
 
@@ -178,105 +164,3 @@ def _count_trials(conn: Connection, study: Study) -> None:
     recount(conn, its_arms)
     samples = select(func.max(jobs.c.sample)).where(jobs.c.arm_id == arms.c.id).scalar_subquery()
     conn.execute(update(arms).where(its_arms).values(total=arms.c.done, samples=samples))
-
-
-def find_answers(conn: Connection, study: Study, table: RatingsTable) -> list[list[Stored]]:
-    """For each row, the answers that it rates: several only if the row names the form that they share."""
-    query = (
-        select(*entries.c["language", "question"], arms.c.model, *answers.c["job_id", "position"])
-        .add_columns(entries.c.item_id, arms.c.label, *answers.c["sample", "status", "form"])
-        .select_from(arms.join(answers, answers.c.arm_id == arms.c.id))
-        .join(entries, entries.c.id == answers.c.entry_id)
-        .where(arms.c.run_id == study.id)
-        .where(among(conn, entries.c.question, {row.slot.question for row in table.rows}))
-    )
-    stored = defaultdict(list)
-    for language, question, model, *fields in fetch_packed(conn, query):
-        stored[language, question, model].append(Stored(*fields))
-    models = conn.scalars(select(arms.c.model).where(arms.c.run_id == study.id).distinct()).all()
-    meant = {name: _models_named(name, models) for name in {row.slot.model for row in table.rows}}
-    found, problems = [], []
-    for row in table.rows:
-        try:
-            if len(named := meant[row.slot.model]) != 1:
-                raise InvalidInput(
-                    f'the model "{row.slot.model}" is not one of {", ".join(sorted(named or models))}'
-                )
-            found.append(_choose(row, stored.get((*row.slot[:2], named[0]), [])))
-        except InvalidInput as error:
-            problems.append(RowProblem(row.row, str(error)))
-    refuse_rows(table.name, problems)
-    return found
-
-
-def _models_named(name: str, models: Sequence[str]) -> list[str]:
-    """A table may leave out the provider: "gpt-4" is openai/gpt-4."""
-    if name in models:
-        return [name]
-    return [model for model in models if f"/{model}".lower().endswith(f"/{name.lower()}")]
-
-
-def _choose(row: Rated, given: Sequence[Stored]) -> list[Stored]:
-    slot = row.slot
-    if slot.blank is None and len({each.position for each in given}) > 1:
-        raise InvalidInput(f"{slot} has several blanks; say which in a column named blank")
-    fitting = [
-        each
-        for each in given
-        if slot.blank in (None, each.position)
-        and slot.prompt in (None, each.prompt)
-        and slot.sample in (None, each.sample)
-    ]
-    if not fitting:
-        raise InvalidInput(f"the study has no answer to {slot}")
-    form = normalise(row.answer, slot.language)
-    if form and (same := [each for each in fitting if each.form == form]):
-        return same
-    if len(fitting) == 1 and (
-        not form or (not fitting[0].form and fitting[0].status in (Status.ANSWERED, Status.UNCLEAR))
-    ):
-        return fitting
-    if not form:
-        raise InvalidInput(
-            f"{slot} has {len(fitting)} answers; say which in a column named answer, sample or prompt"
-        )
-    forms = ", ".join(sorted({f'"{each.form}"' if each.form else each.status for each in fitting})[:5])
-    raise InvalidInput(
-        f'the answer to {slot} is {forms}, and not "{row.answer}"; '
-        "if there are several, tell them apart in a column named blank or sample"
-    )
-
-
-def save_predictors(
-    conn: Connection, rated: Iterable[tuple[Rated, Sequence[Stored]]]
-) -> tuple[int, list[str]]:
-    """Returns how many answers changed, and the columns that differ between the rows of one answer."""
-    given: defaultdict[tuple[int, int], list[Predictors]] = defaultdict(list)
-    for row, found in rated:
-        for answer in found:
-            given[answer.job_id, answer.position].append(row.predictors)
-    query = select(*answers.c["job_id", "position", "predictors"]).where(
-        among(conn, answers.c.job_id, {job_id for job_id, _ in given}), answers.c.predictors.is_not(None)
-    )
-    stored = {(job_id, position): values for job_id, position, values in conn.execute(query)}
-    changes, varying = [], set()
-    for (job_id, position), rows in given.items():
-        old = stored.get((job_id, position), {})
-        new = old | rows[0]
-        for name in {name for row in rows[1:] for name in row}:
-            values = [row[name] for row in rows if name in row]
-            if len(set(values)) > 1:
-                varying.add(name)
-            new[name] = _combined(values)
-        if new != old:
-            changes.append({"job": job_id, "blank": position, "predictors": new})
-    if changes:
-        conn.execute(update(answers).where(_is_the_answer(answers)), changes)
-    return len(changes), sorted(varying)
-
-
-def _combined(values: Sequence[float | str]) -> float | str:
-    if len(set(values)) == 1:
-        return values[0]
-    numbers = [value for value in values if isinstance(value, float)]
-    return fmean(numbers) if numbers else " | ".join(sorted({str(value) for value in values}))

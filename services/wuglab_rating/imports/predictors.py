@@ -1,0 +1,48 @@
+"""A ratings table's further columns, kept with the answers that its rows rate."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from sqlalchemy import Connection, select, update
+
+from wuglab.db.sql import among
+from wuglab.schema.studies import answers
+from wuglab_rating.imports.creating import is_the_answer
+from wuglab_rating.imports.matching import Stored
+from wuglab_rating.imports.table import Predictors, Rated
+
+
+def save_predictors(
+    conn: Connection, rated: Iterable[tuple[Rated, Sequence[Stored]]]
+) -> tuple[int, list[str]]:
+    """Returns how many answers changed, and the columns that differ between the rows of one answer."""
+    given: defaultdict[tuple[int, int], list[Predictors]] = defaultdict(list)
+    for row, found in rated:
+        for answer in found:
+            given[answer.job_id, answer.position].append(row.predictors)
+    query = select(*answers.c["job_id", "position", "predictors"]).where(
+        among(conn, answers.c.job_id, {job_id for job_id, _ in given}), answers.c.predictors.is_not(None)
+    )
+    stored = {(job_id, position): values for job_id, position, values in conn.execute(query)}
+    changes, varying = [], set()
+    for (job_id, position), rows in given.items():
+        old = stored.get((job_id, position), {})
+        new = old | rows[0]
+        for name in {name for row in rows[1:] for name in row}:
+            values = [row[name] for row in rows if name in row]
+            if len(set(values)) > 1:
+                varying.add(name)
+            new[name] = _combined(values)
+        if new != old:
+            changes.append({"job": job_id, "blank": position, "predictors": new})
+    if changes:
+        conn.execute(update(answers).where(is_the_answer(answers)), changes)
+    return len(changes), sorted(varying)
+
+
+def _combined(values: Sequence[float | str]) -> float | str:
+    if len(set(values)) == 1:
+        return values[0]
+    numbers = [value for value in values if isinstance(value, float)]
+    return fmean(numbers) if numbers else " | ".join(sorted({str(value) for value in values}))
