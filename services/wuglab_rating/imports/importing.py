@@ -6,7 +6,7 @@ from wuglab.answers import Status
 from wuglab.errors import InvalidInput, RowProblem
 from wuglab.forms import normalise
 from wuglab.rating import Completion
-from wuglab.store.judgments import save_judgments, withdraw_judgments
+from wuglab.store.judgments import save_judgments
 from wuglab.store.marks import mark_answer
 from wuglab.store.plans import note_in_plan
 from wuglab.store.pool import lock_items
@@ -51,8 +51,7 @@ def import_ratings(conn: Connection, name: str, table: RatingsTable) -> Imported
         if (form := normalise(row.completion, row.slot.language))
     ]
     judged = judge_rows(conn, study, match, rater_ids, own_forms, created.named)
-    saved = save_judgments(conn, study, judged.given, own_forms)
-    withdraw_judgments(conn, study, judged.withdrawn)
+    saved = save_judgments(conn, study, judged.given, own_forms, judged.withdrawn)
     if any(created) or revised:
         note_change(conn, study.scope)
     return Imported(

@@ -189,7 +189,8 @@ def _judge_blank(said: _Said, judged: Judged) -> None:
     for each in alone.values():
         if each.rows[0].names_form:
             by_form[each.unit.form].append(each)
-    given, moved = [], {}
+    given = []
+    moved: dict[int, Unit] = {}  # by job: the form whose judgment speaks for the rating
     for form, its in by_form.items():
         alike = list(_of_the_form(its, said))
         note(CONTRARY if form in said.direct or form in said.reused else SPLIT, set(its) - set(alike))

@@ -47,12 +47,21 @@ class StoredJudgment(NamedTuple):
 
 
 def save_judgments(
-    conn: Connection, study: Study, given: Sequence[Judgment] = (), own_forms: Sequence[Completion] = ()
+    conn: Connection,
+    study: Study,
+    given: Sequence[Judgment] = (),
+    own_forms: Sequence[Completion] = (),
+    withdrawn: Sequence[tuple[StoredJudgment, Unit]] = (),
 ) -> Saved:
-    """Store what raters said in a study. Of several for one rater and unit, the last stands."""
+    """Store what raters said in a study. Of several for one rater and unit, the last stands.
+
+    A withdrawn judgment passes into the history of its rater's judgment of the unit beside it.
+    """
     item_ids = {each.unit.item_id for each in given} | {each.item_id for each in own_forms}
+    item_ids |= {unit.item_id for _, unit in withdrawn}
     lock_items(conn, item_ids)
-    stored = _by_unit_and_rater(stored_judgments(conn, study, item_ids))
+    gone = {old.id for old, _ in withdrawn}
+    stored = _by_unit_and_rater(old for old in stored_judgments(conn, study, item_ids) if old.id not in gone)
     completed = _save_completions(conn, study, own_forms) if own_forms else set()
     # A changed completion changes what that rater's 3s mean, unless their rows came with completions.
     wanted = {
@@ -77,30 +86,13 @@ def save_judgments(
     if rewritten:
         _keep_in_history(conn, revised)
         conn.execute(_REVISE, rewritten)
-    if new or revised:
+    if withdrawn:
+        _withdraw(conn, study, withdrawn)
+    if new or revised or withdrawn:
         recount_items(conn, item_ids)
-    if new or revised or completed:
+    if new or revised or withdrawn or completed:
         note_change(conn, JUDGMENTS)
     return Saved(len(new) + len(revised), len(completed))
-
-
-def withdraw_judgments(
-    conn: Connection, study: Study, withdrawn: Sequence[tuple[StoredJudgment, Unit]]
-) -> None:
-    """Each judgment of a locked item passes into the history of its rater's judgment of the given unit."""
-    if not withdrawn:
-        return
-    item_ids = {unit.item_id for _, unit in withdrawn}
-    stored = _by_unit_and_rater(stored_judgments(conn, study, item_ids))
-    heirs = [(old, stored[unit, old.said.rater_id]) for old, unit in withdrawn]
-    _keep_in_history(conn, [old.id for old, heir in heirs if old.opinion != heir.opinion])
-    conn.execute(
-        update(judgment_history).where(judgment_history.c.judgment_id == bindparam("old")),
-        [{"old": old.id, "judgment_id": heir.id} for old, heir in heirs],
-    )
-    conn.execute(delete(judgments).where(among(conn, judgments.c.id, [old.id for old, _ in heirs])))
-    recount_items(conn, item_ids)
-    note_change(conn, JUDGMENTS)
 
 
 def stored_judgments(conn: Connection, study: Study, item_ids: Collection[int]) -> list[StoredJudgment]:
@@ -153,6 +145,18 @@ def _with_completions(conn: Connection, study: Study, given: Collection[Judgment
         else each
         for each in given
     )
+
+
+def _withdraw(conn: Connection, study: Study, withdrawn: Sequence[tuple[StoredJudgment, Unit]]) -> None:
+    item_ids = {unit.item_id for _, unit in withdrawn}
+    stored = _by_unit_and_rater(stored_judgments(conn, study, item_ids))
+    heirs = [(old, stored[unit, old.said.rater_id]) for old, unit in withdrawn]
+    _keep_in_history(conn, [old.id for old, heir in heirs if old.opinion != heir.opinion])
+    conn.execute(
+        update(judgment_history).where(judgment_history.c.judgment_id == bindparam("old")),
+        [{"old": old.id, "judgment_id": heir.id} for old, heir in heirs],
+    )
+    conn.execute(delete(judgments).where(among(conn, judgments.c.id, [old.id for old, _ in heirs])))
 
 
 def _keep_in_history(conn: Connection, judgment_ids: Collection[int]) -> None:
