@@ -42,6 +42,9 @@ def print_score(about: Mapping[str, Any], score: Score) -> None:
     print_table(["test triples", "n", "% correct"], rows)
     if score.instead:
         print(f"Produced instead: {_counted(dict(islice(score.instead.items(), 2 * SHOWN_WRONG_FORMS)))}.")
+    unseen = score.overlap["only_lemma_seen"].n + score.overlap["neither_seen"].n
+    if about["system"] == "rules" and unseen:
+        print(f"rules returns the lemma where it never saw the feature set: {unseen:,} of these triples.")
 
 
 def print_report(report: Mapping[str, Any]) -> None:

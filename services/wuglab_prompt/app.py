@@ -3,8 +3,7 @@
 from wuglab.dispatch import Dispatcher
 from wuglab.lease import Lease
 from wuglab.web.context import Context, Service
-from wuglab_prompt.probes import routes as probes
-from wuglab_prompt.routes import item_sets, measures, planning, runs, studies, translations
+from wuglab_prompt.routes import item_sets, measures, planning, probes, runs, studies, translations
 
 
 async def dispatch(context: Context) -> None:

@@ -47,11 +47,11 @@ def list_spelling(word: str, language: str) -> str:
     return preprocess_text(word, Language.get(base_language(language)))
 
 
-def frequency_bands(language: str) -> Iterator[tuple[float, list[str]]]:
+def frequency_bands(language: str, size: str = "best") -> Iterator[tuple[float, list[str]]]:
     """The list's words by falling frequency. It is read anew each time, as it can take 50 MB to hold."""
     from wordfreq import read_cBpack
 
-    path = _list_path(language)
+    path = _list_path(language, size)
     for centibels, words in enumerate(read_cBpack(path) if path else []):
         yield 9 - centibels / 100, words
 
@@ -62,14 +62,10 @@ def frequencies(spellings: Iterable[str], language: str) -> dict[str, float]:
     return {word: zipf for zipf, words in frequency_bands(language) for word in wanted.intersection(words)}
 
 
-@lru_cache(maxsize=16)
+@cache
 def common_words(language: str) -> dict[str, float]:
     """Words met at least once in a million, the most frequent first."""
-    from wordfreq import read_cBpack
-
-    path = _list_path(language, "small")
-    bands = enumerate(read_cBpack(path) if path else [])
-    return {word: 9 - centibels / 100 for centibels, words in bands for word in words}
+    return {word: zipf for zipf, words in frequency_bands(language, "small") for word in words}
 
 
 def native_words(language: str) -> list[str]:

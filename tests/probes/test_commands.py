@@ -68,6 +68,8 @@ def test_a_users_own_probe_runs_in_a_grid_beside_an_outside_system(laptop):
     }
     assert "oracle (outside)" in (laptop.folder / "own.html").read_text(encoding="utf-8")
     assert "bare lemma 100%" in laptop.command("probes", "report", "own").stdout
+    laptop.command("probes", "delete", "own", "--yes")
+    assert laptop.http.get("/v1/probes").json()["results"] == []
 
 
 def test_mistakes_get_a_message(laptop):

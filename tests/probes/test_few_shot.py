@@ -77,6 +77,7 @@ def test_the_cipher_changes_every_letter_and_keeps_vowels_and_accents():
         ("The form is wugged.", "wugged"),
         ("wugged\n\nThe rule adds **-ed**.", "wugged"),
         ("<think>wug?\nwag</think>\nwugged", "wugged"),
+        ("wag\nNo, it is regular.</think>\nwugged", "wugged"),
         ("wugged or wag", ""),
         ('Either "wugged" or "wag".', ""),
         ("I cannot tell from these lines.", ""),

@@ -13,7 +13,8 @@ from tests.support.installation import READ_TOKEN
 from tests.support.needs import eventually
 from wuglab.errors import Conflict, InvalidInput
 from wuglab.probes.triples import Triple
-from wuglab.schema.probes import probe_checkpoints
+from wuglab.schema.jobs import responses
+from wuglab.schema.probes import probe_checkpoints, probe_files, probe_predictions, probe_splits
 
 SIZES = {"train": 200, "tune": 50, "test": 20}
 DICTIONARY = "".join(
@@ -88,6 +89,38 @@ def test_unfinished_work_that_is_no_longer_asked_for_is_dropped(lab):
     assert submit(lab, probes=["en-NFIN"], systems=["rules", "lab/one"], seeds=3)["total"] == 3 + 3 * 20
     assert submit(lab, probes=["en-NFIN"], systems=["lab/one"], seeds=[1])["total"] == 20
     assert submit(lab, probes=["en-NFIN"], systems=["lab/one"], seeds=2, llm={"shots": 3})["total"] == 40
+
+
+def test_a_deleted_grid_leaves_nothing_of_its_own_and_frees_its_name(lab):
+    lab.provider.reply = add_s
+    lab.serve("prompt", "worker", "stats")
+    submit(lab, probes=["en-PRS3SG"], systems=["rules", "lab/one"])
+    results(lab)
+    submit(lab, name="other", probes=["en-NFIN"], systems=[])
+    assert lab.http_as(READ_TOKEN).delete("/v1/probe-grids/grid").status_code == 403
+    assert lab.http.delete("/v1/probe-grids/grid").status_code == 204
+    assert lab.http.get("/v1/probes/grid/report").status_code == 404
+    assert lab.query(select(responses)) == lab.query(select(probe_predictions)) == []
+    table = select(probe_files.c.id).filter_by(content=toy.table(toy.english()))
+    assert lab.query(table), "the other grid was drawn from it too"
+
+    submit(lab, probes=["en-PRS3SG"], sizes=SIZES | {"test": 21})
+    assert [row["n"] for row in results(lab)[1].values()] == [21]
+    for name in ("grid", "other"):
+        lab.client.call("DELETE", f"/v1/probe-grids/{name}")
+    assert lab.query(table) == lab.query(select(probe_splits.c.id)) == []
+
+
+def test_a_grid_that_is_worked_on_must_be_stopped_before_it_is_deleted(laptop):
+    stand_in(laptop, rules="stalling")
+    laptop.serve("prompt")
+    laptop.start("worker")
+    submit(laptop, probes=["en-PRS3SG"])
+    eventually(lambda: "50%" in (progress(laptop)["arms"][0]["waiting"] or ""))
+    with pytest.raises(Conflict, match="wuglab cancel"):
+        laptop.client.call("DELETE", "/v1/probe-grids/grid")
+    laptop.client.call("POST", "/v1/runs/grid/grid/cancel")
+    assert laptop.http.delete("/v1/probe-grids/grid").status_code == 204
 
 
 def test_a_cut_off_reply_is_missing_and_a_misspelt_model_is_mended(laptop):
@@ -167,7 +200,7 @@ def test_a_system_that_crashes_fails_its_job_with_the_cause(laptop):
         in laptop.command("probes", "run", laptop.write("grid.toml", grid), ok=False).stderr
     )
     del laptop.env["PYTHONPATH"]
-    assert "1 jobs done" in laptop.command("probes", "run", "grid.toml").stdout
+    assert "1 of 1 jobs done" in laptop.command("probes", "run", "grid.toml").stdout
 
 
 def test_the_dashboard_shows_a_grid_and_keeps_a_systems_text_as_text(laptop, browser):

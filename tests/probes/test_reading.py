@@ -144,3 +144,12 @@ def test_swahili_is_read_as_published(reference):
     table = read_unimorph({"swc": (reference / "unimorph" / "swc_as_published.tsv").read_bytes()})
     assert table.left_out == {"another part of speech": 963}
     assert {features[0] for features in table.feature_sets} == {"V"}
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+@pytest.mark.parametrize("word", ["null", "nan", "NA", "None", "N/A", "true", "007", "form"])
+def test_a_word_that_looks_like_a_missing_value_stays_a_word(word, separator):
+    data = f"{word}\t{word}\tV;NFIN\n{CLEAN}".replace("\t", separator).encode()
+    triple = Triple(word, word, ("V", "NFIN"))
+    assert read_triples(data, "table") == [triple, *TRIPLES]
+    assert triple in read_unimorph({"table": data})

@@ -1,5 +1,6 @@
 """Grids of probes: running one through the queue, reading its results, and adding outside systems."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -41,7 +42,8 @@ def run(
             print(f"Submitted {grid.name}: {submitted['total']} jobs.")
             return
         progress = follow(client, GRID, grid.name)
-    print(f"{grid.name}: {progress.done} jobs done. Next: wuglab probes report {grid.name}")
+    print(f"{grid.name}: {progress.done:,} of {progress.total:,} jobs done.")
+    print(f"Next: wuglab probes report {shlex.quote(grid.name)}")
 
 
 @app.command()
@@ -81,7 +83,7 @@ def export(
     """Write a grid's splits, for an outside system to train on."""
     from wuglab.api import path_of
     from wuglab.probes.split_files import write_split
-    from wuglab.store.probes.splits import SPLIT_JSON
+    from wuglab.probes.splits import SPLIT_JSON
 
     with connect(url, token, "prompt") as client:
         folders = _folders(client, name, output)
@@ -104,24 +106,42 @@ def import_predictions(
     """Add an outside system's predictions to a grid."""
     from wuglab.api import path_of
     from wuglab.probes.scoring import read_predictions
-    from wuglab.store.probes.splits import SPLIT_JSON
+    from wuglab.probes.splits import SPLIT_JSON
 
     with connect(url, token, "prompt") as client:
         folders = _folders(client, name, folder)
-        files = {
-            path_of("probe-grids", name, "splits", at): each / PREDICTIONS for at, each in folders.items()
-        }
+        files = {("probe-grids", name, "splits", at): each / PREDICTIONS for at, each in folders.items()}
         found = {path: file for path, file in files.items() if file.is_file()}
         if not found:
             raise InvalidInput(f"{folder} has no predictions. They belong in {next(iter(files.values()))}.")
         # All are checked first, so that one faulty file leaves none of them stored.
         for path, file in found.items():
-            read_predictions(
-                file.read_bytes(), str(file), SPLIT_JSON.validate_python(client.call("GET", path))
-            )
+            split = SPLIT_JSON.validate_python(client.call("GET", path_of(*path)))
+            read_predictions(file.read_bytes(), str(file), split)
         for path, file in found.items():
-            client.upload("PUT", path + path_of("predictions", system).removeprefix("/v1"), file)
+            client.upload("PUT", path_of(*path, "predictions", system), file)
     print(f"Stored the predictions of {system} for {len(found)} of {len(files)} splits.")
+
+
+@app.command()
+def delete(
+    name: GridName,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    url: Url = None,
+    token: Token = None,
+) -> None:
+    """Delete a grid with its splits, predictions and stored replies."""
+    from wuglab.api import path_of
+    from wuglab.probes.grids import GRID
+
+    with connect(url, token, "prompt") as client:
+        done = client.call("GET", path_of("runs", GRID, name))["done"]
+        if not yes:
+            typer.confirm(
+                f"Delete {name} and its finished jobs ({done:,})? This cannot be undone.", abort=True
+            )
+        client.call("DELETE", path_of("probe-grids", name))
+    print(f"Deleted {name}.")
 
 
 def _folders(client: "Client", name: str, root: Path) -> dict[str, Path]:

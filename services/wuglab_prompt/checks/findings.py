@@ -1,3 +1,5 @@
+"""Findings about an item that can still be run."""
+
 from wuglab.item_table import Finding
 from wuglab.items import Item
 

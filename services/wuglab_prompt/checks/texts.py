@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import regex
 
+from wuglab.extraction.passage import UNSPACED
 from wuglab.forms import normalise
 from wuglab.item_table import Finding
 from wuglab.items import BLANK, Blank, ErrorType, Item
 from wuglab_prompt.checks.findings import notice, warning
 
 # In scripts written without spaces, a word can end anywhere.
-SPACED_LETTER = regex.compile(
-    r"(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}])[\p{L}\p{M}]"
-)
+SPACED_LETTER = regex.compile(rf"(?![{UNSPACED}])[\p{{L}}\p{{M}}]")
 TOKEN = regex.compile(r"[\p{L}\p{M}]+")
 STRAY_DOT = regex.compile(r"_\s*·")
 SHORTEST_STEM = 3

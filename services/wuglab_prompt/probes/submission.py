@@ -8,10 +8,10 @@ from wuglab.db import Database
 from wuglab.errors import InvalidInput
 from wuglab.probes.definitions import LARGEST_SET, Definition
 from wuglab.probes.grids import GRID, Evaluation, Grid, LanguageData, Systems
-from wuglab.probes.splits import DrawnSplit, Presentation, Split, split_from_files, summarise
+from wuglab.probes.splits import SPLIT_JSON, DrawnSplit, Presentation, Split, split_from_files, summarise
 from wuglab.probes.triples import read_triples
 from wuglab.store.probes.jobs import schedule
-from wuglab.store.probes.splits import SPLIT_JSON, Recipe, check_recipes, list_splits, load_file, save_split
+from wuglab.store.probes.splits import Recipe, check_recipes, list_splits, load_file, save_split
 from wuglab.store.runs import open_run
 from wuglab_prompt.probes.ipa import transcriber_for
 from wuglab_prompt.probes.source import Source

@@ -1,4 +1,4 @@
-"""Takes out of a response what is not addressed to the reader, and evens out its markup."""
+"""Evens out a response's markup and quotes."""
 
 import re
 import unicodedata
@@ -6,15 +6,9 @@ import unicodedata
 import regex
 
 from wuglab.extraction.passage import SPACED_LETTER
+from wuglab.extraction.thoughts import without_thoughts
 from wuglab.forms import plain_typography
 
-_THOUGHT = r"(?:think|thinking|thought|reasoning|analysis|scratchpad|reflection)"
-# Some chat templates open the thought in the prompt, so a response may hold only its end.
-_THOUGHT_END = re.compile(
-    rf"</{_THOUGHT}>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>|assistantfinal", re.I
-)
-_THOUGHT_START = re.compile(rf"<{_THOUGHT}>|\[THINK\]|◁think▷|<\|channel\|>analysis", re.I)
-_END_OF_TURN = re.compile(r"<\|(?:im_end|eot_id|endoftext|end|return)\|>|</s>|<end_of_turn>|<eos>")
 _JSON_ESCAPE = re.compile(r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})")
 
 # Each rewrite runs only if its first character is in the text.
@@ -52,7 +46,7 @@ _EDGE_APOSTROPHE = regex.compile(rf"'(?:(?<!{SPACED_LETTER}')|(?!{SPACED_LETTER}
 
 def visible_text(response: str, item_text: str) -> str:
     """What the model said, with paired single quotes made double, so that any left are apostrophes."""
-    text = _without_thoughts(response)
+    text = without_thoughts(response)
     if "\\u" in text:
         text = _JSON_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
     for trigger, pattern, replacement in _REWRITES:
@@ -83,12 +77,3 @@ def pair_single_quotes(text: str) -> str:
     for start, end in pairs.items():
         characters[start] = characters[end] = '"'
     return "".join(characters)
-
-
-def _without_thoughts(response: str) -> str:
-    if not any(sign in response for sign in ("<", "[", "◁", "assistantfinal")):
-        return response
-    *thoughts, said = _THOUGHT_END.split(response)
-    if thoughts and not said.strip() and (start := _THOUGHT_START.search(thoughts[0])):
-        return thoughts[0][: start.start()]
-    return _END_OF_TURN.split(_THOUGHT_START.split(said, maxsplit=1)[0], maxsplit=1)[0]

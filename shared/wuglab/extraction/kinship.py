@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from rapidfuzz.distance import LCSseq, Prefix
+
+from wuglab.lexicon import common_words
 
 _VOWELS = re.compile("[aeiouyıøæаеиоуыэюяіαεηιουωاويוי]+")
 _DOUBLED = re.compile(r"(.)\1")
 # Consonants that take each other's place before an ending: niz, nices; hif, hives.
 _ALTERNATIONS = str.maketrans("zkqgvmdb", "ccccfntp")
-_FUNCTION_WORDS = 60
+_FUNCTION_WORD_ZIPF = 6.2
 LONGEST_WORD = 60
 
 
@@ -47,23 +49,12 @@ def is_alike(word: str, other: str) -> bool:
 
 def is_common(word: str, language: str) -> bool:
     """Whether `word` occurs once in a million words: "tricky" in an explanation is no form of "rick"."""
-    return word in _common_words(language)
+    return word in common_words(language)
 
 
 def is_function_word(word: str, language: str) -> bool:
     """Nearly all of a language's commonest words are prepositions, pronouns and the like."""
-    return _common_words(language).get(word, False)
-
-
-@cache
-def _common_words(language: str) -> dict[str, bool]:
-    """Each with whether it is among the very commonest."""
-    import wordfreq
-
-    if language not in wordfreq.available_languages("small"):
-        return {}
-    words = wordfreq.iter_wordlist(language, "small")
-    return {word: rank < _FUNCTION_WORDS for rank, word in enumerate(words)}
+    return common_words(language).get(word, 0) >= _FUNCTION_WORD_ZIPF
 
 
 def _bare(word: str) -> str:

@@ -13,14 +13,14 @@ import regex
 
 BLANK_WORD = "__"
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
-SPACED_LETTER = rf"[^\P{{Alnum}}{_UNSPACED}]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
+SPACED_LETTER = rf"[^\P{{Alnum}}{UNSPACED}]"
 _RUN = rf"{SPACED_LETTER}(?:{SPACED_LETTER}|\p{{M}})*+"
 _WORD = regex.compile(rf"({_RUN}(?:['\-·׳״\u200c\u200d]{_RUN})*+|\p{{Alnum}}\p{{M}}*+|_{{2,}})")
 # The same rule, several times faster, for texts with none of the characters that make the difference.
 _SIMPLE_WORD = re.compile(r"([^\W_]+(?:['\-·][^\W_]+)*|_{2,})")
 _NOT_SIMPLE = re.compile("[^\0-\u02ff\u0370-\u0482\u048a-\u058f\u1e00-\u200b\u2010-\u206f]")
-_UNSPACED_LETTER = regex.compile(f"[{_UNSPACED}]")
+_UNSPACED_LETTER = regex.compile(f"[{UNSPACED}]")
 
 _MARK = r"""["*“”„«»‹›「」『』《》〈〉【】\[\]{}<>]"""
 _OPENS = re.compile(rf"{_MARK}[¿¡'=+-]{{0,2}}$")

@@ -6,6 +6,7 @@ from itertools import islice
 
 from rapidfuzz.distance import Postfix, Prefix
 
+from wuglab.extraction.thoughts import without_thoughts
 from wuglab.forms import strip_punctuation
 from wuglab.probes.cipher import PLAIN, cipher_for
 from wuglab.probes.features import Features
@@ -26,7 +27,6 @@ EXAMPLES_OF_THE_SAME_LEMMA = 4
 EXAMPLES_OF_THE_SAME_FEATURES = 8
 EXAMPLES_OF_OTHER_FEATURES = 2
 
-_THINKING = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
 _MARKED = re.compile(r"\*\*([^*\n]+)\*\*|`([^`\n]+)`|\"([^\"\n]+)\"|“([^”\n]+)”")
 _LEAD_IN = re.compile(r".*(?:=|→|->|:|\b(?:form|answer) (?:is|would be)\b)", re.IGNORECASE)
 
@@ -76,7 +76,7 @@ class FewShot:
     def answer(self, position: int, response: str, truncated: bool = False) -> str | None:
         """The deciphered form. It is "" without one clear form, and None if the reply ended before it."""
         query = self.split.test[position]
-        text = _THINKING.sub("", response)
+        text = without_thoughts(response)
         if truncated:
             text = text.rpartition("\n")[0]
         lines = [line.strip() for line in text.splitlines() if line.strip("` \t")]

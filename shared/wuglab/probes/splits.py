@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
 from wuglab.probes.definitions import Definition
 from wuglab.probes.triples import Cell, Triple, is_segmented
@@ -48,6 +48,9 @@ class Split:
         """How many test cells are also in training or tuning. Never any in a split drawn here."""
         known = {triple.cell for triple in (*self.train, *self.tune)}
         return sum(triple.cell in known for triple in self.test)
+
+
+SPLIT_JSON = TypeAdapter(Split)
 
 
 def split_from_files(

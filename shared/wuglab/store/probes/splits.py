@@ -4,18 +4,15 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import Connection, select
 
 from wuglab.db.sql import storable, upsert
 from wuglab.errors import Conflict, InvalidInput, NotFound
 from wuglab.probes.definitions import Definition
 from wuglab.probes.grids import GRID
-from wuglab.probes.splits import DrawnSplit, Split, SplitSummary
+from wuglab.probes.splits import SPLIT_JSON, DrawnSplit, Split, SplitSummary
 from wuglab.schema.jobs import runs
 from wuglab.schema.probes import probe_files, probe_splits
-
-SPLIT_JSON = TypeAdapter(Split)
 
 Recipe = dict[str, Any]
 """All that decides a probe's splits, other than the seed."""
@@ -72,10 +69,20 @@ def list_splits(conn: Connection, grid: str) -> dict[int, DrawnSplit]:
 
 
 def load_split(conn: Connection, run_id: int, split_id: int) -> tuple[DrawnSplit, Split]:
+    row = _split_row(conn, run_id, split_id)
+    return _drawn(row), SPLIT_JSON.validate_json(row.triples)
+
+
+def split_json(conn: Connection, run_id: int, split_id: int) -> str:
+    triples: str = _split_row(conn, run_id, split_id).triples
+    return triples
+
+
+def _split_row(conn: Connection, run_id: int, split_id: int) -> Any:
     row = conn.execute(select(probe_splits).filter_by(run_id=run_id, id=split_id)).one_or_none()
     if row is None:
         raise NotFound(f"The grid has no split {split_id}.")
-    return _drawn(row), SPLIT_JSON.validate_json(row.triples)
+    return row
 
 
 def _drawn(row: Any) -> DrawnSplit:

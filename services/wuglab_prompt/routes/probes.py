@@ -1,19 +1,21 @@
 """Grids of probes: their files, their submission, their splits, and outside systems' predictions."""
 
+from collections import Counter
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Response
 from pydantic import BaseModel
 
 from wuglab.config import Config
 from wuglab.payloads import Name
 from wuglab.probes.definitions import Definition, builtin_definitions
 from wuglab.probes.grids import GRID, Evaluation, Grid, Systems
-from wuglab.probes.scoring import Marker, Score, read_predictions, score
+from wuglab.probes.scoring import Marker, Score, read_predictions, score_of
 from wuglab.probes.splits import DrawnSplit, Split
 from wuglab.progress import Progress
+from wuglab.store.probes.deletion import delete_grid
 from wuglab.store.probes.predictions import import_predictions
-from wuglab.store.probes.splits import list_splits, load_split, save_file
+from wuglab.store.probes.splits import list_splits, load_split, save_file, split_json
 from wuglab.store.progress import run_progress
 from wuglab.store.runs import find_run
 from wuglab.web.auth import ADMIN, READER
@@ -59,6 +61,12 @@ def evaluate(evaluation: Evaluation, context: Ctx) -> Progress:
     return context.db.reading(run_progress, submit_evaluation(context.db, evaluation))
 
 
+@router.delete("/probe-grids/{name}", dependencies=ADMIN, status_code=204)
+def delete(name: Name, db: Db) -> None:
+    """Delete a grid with its splits, predictions and stored replies, unless it is being worked on."""
+    db.writing(delete_grid, name)
+
+
 @router.get("/probe-grids/{name}/splits", dependencies=READER)
 def grid_splits(name: Name, db: Db) -> dict[int, DrawnSplit]:
     """The grid's splits by their ids, each with its sizes and overlaps."""
@@ -67,10 +75,11 @@ def grid_splits(name: Name, db: Db) -> dict[int, DrawnSplit]:
         return list_splits(conn, name)
 
 
-@router.get("/probe-grids/{name}/splits/{split_id}", dependencies=READER)
-def split_triples(name: Name, split_id: SplitId, db: Db) -> Split:
+@router.get("/probe-grids/{name}/splits/{split_id}", dependencies=READER, response_model=Split)
+def split_triples(name: Name, split_id: SplitId, db: Db) -> Response:
+    """One split's triples, each as a lemma, a form and a list of tags."""
     with db.read() as conn:
-        return load_split(conn, find_run(conn, GRID, name), split_id)[1]
+        return Response(split_json(conn, find_run(conn, GRID, name), split_id), media_type="application/json")
 
 
 @router.put(
@@ -82,8 +91,9 @@ def store_predictions(name: Name, split_id: SplitId, system: Name, file: Upload,
         run_id = find_run(conn, GRID, name)
         drawn, split = load_split(conn, run_id, split_id)
     forms = read_predictions(file.data, file.name, split)
-    db.writing(import_predictions, run_id, split_id, system, Marker(split, drawn.language).mark_all(forms))
-    return score(split, forms, drawn.language)
+    marked = Marker(split, drawn.language).mark_all(forms)
+    db.writing(import_predictions, run_id, split_id, system, marked)
+    return score_of(Counter(mark for _, mark in marked), len(marked))
 
 
 def _check_models(systems: Systems, config: Config) -> None:

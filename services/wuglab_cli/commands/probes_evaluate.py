@@ -1,0 +1,144 @@
+"""Scoring one system on a split that lies in files."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from wuglab.errors import InvalidInput
+from wuglab_cli.connect import connect
+from wuglab_cli.following import follow
+from wuglab_cli.options import AsJson, Token, Url
+from wuglab_cli.output import note, print_json
+
+if TYPE_CHECKING:
+    from wuglab.probes.grids import Systems
+    from wuglab.probes.scoring import Score
+    from wuglab.probes.splits import Split
+
+app = typer.Typer()
+
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
+LanguageOption = Annotated[str | None, typer.Option("--language", help="A code or an English name.")]
+
+
+@app.command()
+def evaluate(
+    train: Annotated[Path, typer.Option(help="The triples to learn from.")],
+    test: Annotated[
+        Path, typer.Option(help="Other right forms are read from NAME.alternatives.tsv beside it.")
+    ],
+    tune: Annotated[Path | None, typer.Option(help="The triples to tune on.")] = None,
+    system: Annotated[
+        str | None, typer.Option(help="rules, cluzh, chr-trm, enc-dec or provider/model.")
+    ] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(help="Score this outside system's file instead.")
+    ] = None,
+    preset: Annotated[str, typer.Option(help="For a neural system: quick or paper.")] = "quick",
+    seed: Seed = 0,
+    language: LanguageOption = None,
+    plain: Annotated[bool, typer.Option("--plain", help="Show an LLM the real words.")] = False,
+    shots: Annotated[int, typer.Option(min=1, max=500, help="Examples in each of an LLM's prompts.")] = 24,
+    output: Annotated[Path | None, typer.Option(help="Write a trained system's predictions here.")] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    token: Token = None,
+) -> None:
+    """Train a system on a split, and score it on the test."""
+    from wuglab.languages import language_code
+    from wuglab.probes.grids import is_llm
+    from wuglab.probes.scoring import read_predictions, score
+    from wuglab.probes.split_files import read_split, split_paths, write_predictions
+    from wuglab_cli.probes_view import print_score
+
+    if not (system or predictions):
+        raise InvalidInput("Name a --system, or give an outside system's --predictions.")
+    if output and (predictions or is_llm(system or "")):
+        raise InvalidInput(
+            "--output is for a trained system. `wuglab probes report --csv` writes an LLM's forms."
+        )
+    code = language_code(language) if language else None
+    paths = split_paths(train, tune, test)
+    given = read_split(paths)
+    if leaked := given.leaked_cells():
+        note(f"Warning: {leaked} of the {len(given.test)} test cells are also in the training or tuning set.")
+    if predictions:
+        about: dict[str, Any] = {"system": system or predictions.stem}
+        scored = score(given, read_predictions(predictions.read_bytes(), str(predictions), given), code)
+    else:
+        llm = {"text": "plain" if plain else "enciphered", "shots": shots}
+        systems = _systems(systems=system, preset=preset, llm=llm)
+        (arm,) = systems.arms()
+        about = {"system": arm.spec["system"], "seed": seed}
+        if systems.llms():
+            about["text"] = arm.spec["variant"]
+            scored = _ask(systems, paths, {"seed": seed, "language": code}, url, token)
+        else:
+            about["preset"] = arm.spec["variant"] or None
+            forms = _train(arm.spec["system"], given, seed, systems.preset)
+            scored = score(given, forms, code)
+            if output:
+                write_predictions(given, forms, output)
+    if as_json:
+        print_json({"accuracy": scored.accuracy} | about | scored.model_dump() | {"leaked_cells": leaked})
+    else:
+        print_score(about, scored)
+
+
+def _systems(**options: Any) -> "Systems":
+    from pydantic import ValidationError
+
+    from wuglab.probes.grids import Systems
+
+    try:
+        return Systems(name="evaluation", **options)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InvalidInput(f"{fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _train(system: str, given: "Split", seed: int, preset: str) -> list[str]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from wuglab_worker.probes.system import Training, load_system, predict
+
+    console, shown = Console(stderr=True), -1
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bars:
+        bar = bars.add_task(system, total=1)
+
+        def on_progress(share: float, remark: str) -> None:
+            nonlocal shown
+            bars.update(bar, completed=share, description=f"{system}: {remark}")
+            if not console.is_terminal and int(10 * share) > shown:
+                shown = int(10 * share)
+                note(f"{system}: {share:.0%}, {remark}")
+
+        return predict(load_system(system), given, Training(seed, preset, on_progress))
+
+
+def _ask(
+    systems: "Systems", paths: dict[str, Path], settings: dict[str, Any], url: str | None, token: str | None
+) -> "Score":
+    """Through the queue, under a name that follows from the request, so that no answer is paid for twice."""
+    from wuglab.api import path_of
+    from wuglab.probes.grid_files import upload_file
+    from wuglab.probes.grids import GRID
+    from wuglab.probes.scoring import Score
+    from wuglab.store.items import digest
+
+    with connect(url, token, "prompt", "worker", "stats", allowed=systems.llms()) as client:
+        body = systems.model_dump(mode="json") | settings
+        body |= {part: upload_file(client, path) for part, path in paths.items()}
+        name = f"evaluation-{digest(repr(body))[:12]}"
+        client.call("POST", path_of("probe-evaluations"), json=body | {"name": name})
+        follow(client, GRID, name)
+        results = client.call("GET", path_of("probes", name, "report"))["accuracy"]
+    note(f"The answers are kept as the grid {name}.")
+    if not results:
+        raise InvalidInput(
+            "Every reply was cut off before its answer. Raise max_tokens in a grid file's [llm]."
+        )
+    instead = {wrong["produced"]: wrong["count"] for wrong in results[0]["instead"]}
+    return Score.model_validate(results[0] | {"instead": instead})
