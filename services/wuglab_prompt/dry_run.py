@@ -2,51 +2,18 @@
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
-
-from pydantic import BaseModel, Field
 
 from wuglab import calls
 from wuglab.config import Config
-from wuglab.item_table import Finding
 from wuglab.items import Item
 from wuglab.progress import ArmProgress, Progress
 from wuglab.prompts import render
 from wuglab.studies import TRIAL, ArmSpec, StudySpec
+from wuglab_prompt.shapes import ArmEstimate, DryRun, ShownPrompt
 
 MEASURED_ITEMS = 2000
 CHAT_TOKENS = 8  # around a prompt, for its role
 EXPLAINING_TOKENS = 30  # a chat model is taken to repeat the text and add a sentence
-
-
-class ShownPrompt(BaseModel):
-    prompt: str
-    language: str
-    question: str
-    text: str
-
-
-class ArmEstimate(BaseModel):
-    model: str
-    prompt: str
-    calls: int = Field(description="those that have no response yet")
-    input_tokens: int = 0
-    output_tokens: int = Field(
-        default=0, description="without hidden reasoning, unless the arm has responses"
-    )
-    cost: float | None = Field(default=0, description="null where the operator has set no prices")
-    parameters: dict[str, Any] = {}
-
-
-class DryRun(BaseModel):
-    name: str
-    items: int
-    calls: int
-    cost: float | None
-    budget: float | None
-    arms: list[ArmEstimate]
-    prompts: list[ShownPrompt]
-    findings: list[Finding] = []
 
 
 def estimate(

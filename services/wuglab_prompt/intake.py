@@ -1,62 +1,49 @@
 """Turning what a caller sent into items and a study that can be run."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
 from wuglab.builtin import builtin_items
 from wuglab.config import Config
 from wuglab.db.sql import among
-from wuglab.errors import InvalidInput, InvalidRows, RowProblem, TooLarge
-from wuglab.item_table import Finding, read_items
+from wuglab.errors import InvalidInput, InvalidRows, TooLarge
+from wuglab.item_table import ItemTable, read_items
 from wuglab.items import Item
 from wuglab.languages import language_code
 from wuglab.payloads import MOST_FIELDS
-from wuglab.schema.items import key_forms
-from wuglab.store.items import Entry, Place, find_set, load_entries, store_items
+from wuglab.schema.items import entries, key_forms
+from wuglab.store.items import Entry, Place, find_set, load_entries, load_items, store_items
 from wuglab.studies import BUILTIN, CHOICE, MAX_TRIALS, StudySpec, UploadedFile
 from wuglab.tables import csv_bytes
 
 
-@dataclass(frozen=True, slots=True)
-class Intake:
-    items: list[Item]
-    findings: list[Finding]
-
-
-def take_table(data: bytes, name: str, *, skip_invalid: bool, languages: Collection[str] = ()) -> Intake:
+def take_table(data: bytes, name: str, *, skip_invalid: bool, languages: Collection[str] = ()) -> ItemTable:
     """The table's runnable items. A faulty row refuses all, unless its language is not asked for."""
-    table = read_items(data, name)
-    known = {item.language for item in table.items}
-    findings = [
-        finding
-        for finding in table.findings
-        if not languages or finding.language in languages or finding.language not in known
-    ]
-    errors = [RowProblem(each.row, each.message) for each in findings if each.severity == "error"]
-    if errors and not (skip_invalid and table.items):
+    from wuglab_prompt.checks import by_severity, check_items
+
+    table = read_items(data, name, languages)
+    if (errors := table.errors()) and not (skip_invalid and table.items):
         advice = (
             "Correct these rows, or leave them out with --skip-invalid (skip_invalid in a study or the API)."
         )
         raise InvalidRows(name, errors, advice)
-    if not table.items:
-        raise InvalidInput(f"{name} has no items.")
-    items = [item for item in table.items if not languages or item.language in languages]
-    return Intake(items, _with_checks(items, findings))
+    return ItemTable(table.items, by_severity([*table.findings, *check_items(table.items)]))
 
 
-def _with_checks(items: list[Item], findings: list[Finding]) -> list[Finding]:
-    from wuglab_prompt.checks import by_severity, check_items
+def named_items(conn: Connection, name: str) -> list[Item]:
+    if name == BUILTIN:
+        return builtin_items()
+    return list(load_items(conn, entries.c.set_id == find_set(conn, name)).values())
 
-    return by_severity([*findings, *check_items(items)])
 
-
-def take_items(spec: StudySpec) -> Intake | None:
+def take_items(spec: StudySpec) -> ItemTable | None:
     """The items that come with a study, or None if it names a stored set."""
     languages = _languages(spec)
     if spec.items == BUILTIN:
-        return Intake([item for item in builtin_items() if not languages or item.language in languages], [])
+        return ItemTable(
+            [item for item in builtin_items() if not languages or item.language in languages], []
+        )
     if isinstance(spec.items, str):
         return None
     if isinstance(spec.items, UploadedFile):
@@ -70,9 +57,9 @@ def take_items(spec: StudySpec) -> Intake | None:
     return take_table(data, name, skip_invalid=spec.skip_invalid, languages=languages)
 
 
-def study_entries(conn: Connection, spec: StudySpec, intake: Intake | None) -> dict[Place, Entry]:
+def study_entries(conn: Connection, spec: StudySpec, table: ItemTable | None) -> dict[Place, Entry]:
     available = (
-        store_items(conn, intake.items) if intake else load_entries(conn, find_set(conn, str(spec.items)))
+        store_items(conn, table.items) if table else load_entries(conn, find_set(conn, str(spec.items)))
     )
     languages = _languages(spec)
     if absent := languages - {place.language for place in available}:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, Field
 from sqlalchemy import Connection, select, update
 
 from wuglab.db import Database
@@ -18,14 +17,10 @@ from wuglab.store.runs import load_arms
 from wuglab.store.studies import find_study, note_change, open_study
 from wuglab.store.trials import trial_answer_rows
 from wuglab.studies import TRIAL
+from wuglab_prompt.shapes import Reextracted
 
 TRIALS_PER_BATCH = 2000
 READING = ("status", "answer", "form")
-
-
-class Reextracted(BaseModel):
-    responses: int = 0
-    changed: int = Field(default=0, description="answers that now read differently")
 
 
 class Stored(NamedTuple):

@@ -1,45 +1,26 @@
 """Submitting a translation, for the first time or again."""
 
-from typing import Annotated
-
-from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from wuglab.builtin import builtin_items
 from wuglab.db.sql import insert_rows
 from wuglab.errors import Conflict, InvalidInput, TooLarge
 from wuglab.items import Item
 from wuglab.languages import language_code, language_name
-from wuglab.payloads import ModelName, Name
-from wuglab.schema.items import entries, item_sets
+from wuglab.schema.items import item_sets
 from wuglab.schema.jobs import arms, jobs
 from wuglab.schema.translations import translations
 from wuglab.store.control import reopen_failed
-from wuglab.store.items import find_set, load_items, save_set
+from wuglab.store.items import save_set
 from wuglab.store.runs import add_jobs, open_arm, open_run, resume_run
 from wuglab.store.submission import ASKED
 from wuglab.store.versions import item_json, load_histories
-from wuglab.studies import BUILTIN, OneOrMore, Sampling
+from wuglab.studies import BUILTIN
 from wuglab.translation import TRANSLATION
 from wuglab.versions import ItemStatus
+from wuglab_prompt.intake import named_items
+from wuglab_prompt.shapes import TranslationSpec
 
 MOST_TRANSLATIONS = 100_000
-
-
-class TranslationSpec(Sampling):
-    items: Name = Field(description='"builtin", or the name of a stored item set')
-    name: Name | None = Field(
-        default=None, description="the set that gets the drafts: `items` itself, or else a copy of it"
-    )
-    source_language: str | None = Field(default=None, description="English, or the set's only language")
-    languages: Annotated[list[str], OneOrMore, Field(min_length=1, max_length=200)]
-    model: ModelName
-
-
-def named_items(conn: Connection, name: str) -> list[Item]:
-    if name == BUILTIN:
-        return builtin_items()
-    return list(load_items(conn, entries.c.set_id == find_set(conn, name)).values())
 
 
 def submit_translation(conn: Connection, spec: TranslationSpec) -> int:

@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -46,7 +46,7 @@ _DATE = re.compile(
     rf"(?:19|20)\d\d-\d\d-\d\d(?:T[\d:.]+)?|\d\d?([./])\d\d?\1(?:19|20)\d\d|\d\d/\d\d/\d\d"
     rf"|\d\d?(?:-|\. ){_MONTH}|{_MONTH}-\d\d"
 )
-_LISTED_FORMS = re.compile(r"\w ?[,;/] ?\w")
+_LISTED_FORMS = re.compile(r"[,;/](?<=[\w ].) ?\w")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,11 +88,15 @@ class _Fault(Exception):
         self.row, self.code, self.message, self.severity = row, code, message, severity
 
 
-def read_items(data: bytes, name: str) -> ItemTable:
+def read_items(data: bytes, name: str, languages: Collection[str] = ()) -> ItemTable:
+    """Given `languages`, the rows of other known languages are passed over."""
     table = read_table(data, name, ITEM_ALIASES, _REQUIRED)
     if not table.rows:
         raise InvalidInput(f"{name} has a header and no items. Add a row for each blank.")
-    found = items_of_rows(table.rows)
+    wanted = {None, *languages}
+    found = items_of_rows(
+        [row for row in table.rows if not languages or _language(row["language"]) in wanted]
+    )
     return ItemTable(found.items, [*_misspelt_columns(table), *found.findings])
 
 
@@ -100,7 +104,8 @@ def items_of_rows(rows: Sequence[Row]) -> ItemTable:
     """An item with a faulty row is left out whole. The findings are in order of row."""
     groups: dict[tuple[str, str], list[Row]] = {}
     for row in rows:
-        groups.setdefault((_language(row["language"]) or row["language"], row["question"]), []).append(row)
+        written = row["language"]
+        groups.setdefault((_language(written) or written, row["question"]), []).append(row)
     phenomena = _usual_spellings(row["phenomenon"] for row in rows)
 
     items, findings = [], []

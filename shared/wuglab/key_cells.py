@@ -39,6 +39,8 @@ def key_cells(key: Key) -> tuple[str, str]:
 
 def _forms(cell: str) -> tuple[str, ...]:
     """A line break within the cell separates forms too."""
+    if "|" not in cell and "\n" not in cell:
+        return (cell,) if cell else ()
     return tuple(dict.fromkeys(filter(None, map(str.strip, cell.replace("\n", "|").split("|")))))
 
 

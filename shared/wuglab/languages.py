@@ -1,9 +1,7 @@
-"""Languages: their BCP 47 codes, English names, families and published measures."""
+"""Languages: their BCP 47 codes, English names and families."""
 
-import csv
 import re
 import tomllib
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -17,22 +15,13 @@ NOT_LANGUAGES = {"mis", "mul", "und", "zxx"}
 RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
 
 
-@dataclass(frozen=True, slots=True)
-class Measure:
-    """A language's value of one predictor, such as T, E or I."""
-
-    language: str
-    name: str
-    value: float
-    source: str
-
-
 @lru_cache(maxsize=4096)
 def language_code(name_or_code: str) -> str:
     """The standard code: "German", "DE" and "deu" give "de", and "pt_br" gives "pt-BR"."""
     text = " ".join(name_or_code.split())
     if len(text) <= LONGEST_NAME:
-        by_code, by_name = _from_code(text), _from_name(text)
+        by_code = _from_code(text)
+        by_name = _from_name(text) if by_code is None or text.istitle() else None
         if by_name and (by_code is None or _is_meant_as_name(text, by_name)):
             return by_name
         if by_code:
@@ -65,14 +54,6 @@ def is_right_to_left(code: str) -> bool:
     from langcodes import Language
 
     return Language.get(code).maximize().script in RIGHT_TO_LEFT_SCRIPTS
-
-
-def builtin_measures() -> list[Measure]:
-    return [
-        Measure(row["language"], row["name"], float(row["value"]), row["source"])
-        for path in sorted((DATA / "measures").glob("*.csv"))
-        for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines())
-    ]
 
 
 @cache
@@ -127,4 +108,4 @@ def _is_meant_as_name(text: str, named: str) -> bool:
     """Some names spell another language's code. "Mon" and "Ga" are names; "mon" and "En" are codes."""
     from langcodes import Language
 
-    return text.istitle() and (len(text) > 2 or Language.get(named).speaking_population() > 0)
+    return len(text) > 2 or Language.get(named).speaking_population() > 0

@@ -1,10 +1,11 @@
 """Predictors that describe a language, and the rule that keeps each on one scale."""
 
+import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wuglab.errors import Conflict
-from wuglab.languages import language_name
+from wuglab.languages import DATA, language_name
 
 TOKEN_COUNT = "token-count"  # a kind of run and of job
 # The first is the one that orders the six studied languages most nearly as I does.
@@ -24,6 +25,14 @@ class MeasureValue:
     @property
     def place(self) -> tuple[str, str, str]:
         return self.name, self.language, self.model
+
+
+def builtin_measures() -> list[MeasureValue]:
+    return [
+        MeasureValue(row["name"], row["language"], "", float(row["value"]), row["source"])
+        for path in sorted((DATA / "measures").glob("*.csv"))
+        for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines())
+    ]
 
 
 def require_one_scale(known: Sequence[MeasureValue], new: Sequence[MeasureValue]) -> None:

@@ -2,12 +2,12 @@ import pytest
 
 from wuglab.errors import InvalidInput
 from wuglab.languages import (
-    builtin_measures,
     is_right_to_left,
     language_code,
     language_family,
     language_name,
 )
+from wuglab.measures import builtin_measures
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,7 @@ from tests.languages.support import text_with
 from wuglab.builtin import builtin_languages
 from wuglab.config import DEMO_MODELS
 from wuglab.errors import InvalidInput
-from wuglab.languages import builtin_measures
-from wuglab.measures import UDHR_MEASURES
+from wuglab.measures import UDHR_MEASURES, builtin_measures
 from wuglab.probes.unimorph import read_unimorph
 from wuglab_prompt.measures.paradigms import complexity
 from wuglab_prompt.measures.table import read_measures

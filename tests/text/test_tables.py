@@ -208,7 +208,7 @@ def test_three_digits_are_decimals_only_if_the_table_shows_it(lines, number):
     if number:
         assert parse_number(first, marks) == number
     else:
-        with pytest.raises(InvalidInput, match="could be 1.234 or 1234"):
+        with pytest.raises(InvalidInput, match=r"could be 1\.234 or 1234"):
             parse_number(first, marks)
 
 

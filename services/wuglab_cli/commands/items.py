@@ -1,6 +1,8 @@
 """Stored item sets."""
 
 import json
+import re
+import unicodedata
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -40,7 +42,7 @@ def import_items(
         raise InvalidInput("Give one items table, or text files with their words in --words.")
     if name is None and len(files) > 1:
         raise InvalidInput("Several files go into one set. Name it with --name.")
-    path = path_of("item-sets", name or files[0].stem)
+    path = path_of("item-sets", name or _set_name(files[0]))
     with connect(url, token, "prompt") as client:
         if words:
             stored = _upload_items(client, path, _items_of_lines(files, words, language, skip_invalid))
@@ -48,6 +50,11 @@ def import_items(
             stored = client.upload("PUT", path, files[0], skip_invalid=skip_invalid)
     note_findings(stored["findings"])
     print(f'Stored {stored["items"]} items. In a study: items = "{stored["name"]}"')
+
+
+def _set_name(file: Path) -> str:
+    """Such as "items 2" for "items (2).csv"."""
+    return " ".join(re.findall(r"\w[\w.+-]*", unicodedata.normalize("NFC", file.stem)))[:100] or "items"
 
 
 def _items_of_lines(
@@ -107,8 +114,9 @@ def export(
 ) -> None:
     """Write an item set as a table that imports back unchanged."""
     from wuglab.api import path_of
+    from wuglab.tables import format_of
 
+    kind = format_of(output)
     with connect(url, token, "prompt") as client:
-        kind = "xlsx" if output.suffix.lower() == ".xlsx" else "csv"
         client.download(path_of("item-sets", name), output, format=kind)
     print(f"Wrote {output}.")

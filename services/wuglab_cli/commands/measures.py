@@ -27,18 +27,18 @@ SameScale = Annotated[
 def list_measures(
     name: Annotated[str | None, typer.Option(help="Only this measure.")] = None,
     language: AnyLanguage = None,
-    output: Annotated[Path | None, typer.Option(help="Write a .csv file that can be imported.")] = None,
+    output: Annotated[Path | None, typer.Option(help="Write a .csv or .xlsx file to import.")] = None,
     as_json: AsJson = False,
     url: Url = None,
     token: Token = None,
 ) -> None:
     """List the built-in and the stored values, with their sources."""
-    from wuglab.tables import csv_bytes
+    from wuglab.tables import WRITERS, format_of
 
     with connect(url, token, "prompt") as client:
         values = client.call("GET", "/v1/measures", name=name, language=language)
     if output:
-        output.write_bytes(csv_bytes(COLUMNS, _rows(values)))
+        output.write_bytes(WRITERS[format_of(output)](COLUMNS, _rows(values)))
         print(f"Wrote {output}.")
     else:
         _show(values, as_json)

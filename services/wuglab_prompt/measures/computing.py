@@ -17,8 +17,8 @@ from wuglab.store.measures import known_measures, save_measures
 from wuglab.store.progress import run_progress
 from wuglab.store.runs import add_jobs, open_arm, open_run
 from wuglab_prompt.measures.paradigms import complexity
-from wuglab_prompt.measures.requests import Computed, ParallelText, UniMorphTables
 from wuglab_prompt.measures.texts import Text, diversity, read_text, require_parallel
+from wuglab_prompt.shapes import Computed, ParallelText, UniMorphTables
 
 DECIMALS = 6
 
@@ -47,7 +47,9 @@ def measure_paradigms(db: Database, request: UniMorphTables) -> Computed:
     """The names hold the part of speech, and the method is always the same, so no scales can mix."""
     by_language: dict[str, dict[str, bytes]] = defaultdict(dict)
     for file in request.files:
-        by_language[language_code(file.language)][file.name] = file.base64
+        files = by_language[language_code(file.language)]
+        if files.setdefault(file.name, file.base64) != file.base64:
+            raise InvalidInput(f"Two files of one language are named {file.name}. Rename one.")
     part, values = request.part_of_speech.lower(), []
     for language, files in by_language.items():
         found = complexity(read_unimorph(files, part))

@@ -1,27 +1,26 @@
 """Named item sets."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from wuglab.errors import InvalidInput
 from wuglab.item_table import ITEM_COLUMNS, Finding, item_rows
 from wuglab.languages import language_code
 from wuglab.payloads import Name
-from wuglab.schema.items import entries, item_sets
-from wuglab.store.items import find_set
+from wuglab.schema.items import item_sets
+from wuglab.store.items import count_by_language, find_set
 from wuglab.store.versions import load_histories, replace_set
 from wuglab.studies import BUILTIN
-from wuglab.tables import XLSX, csv_bytes, xlsx_bytes
+from wuglab.tables import WRITERS, XLSX
 from wuglab.versions import History, Question
 from wuglab.web.auth import ADMIN, READER
 from wuglab.web.context import Db
 from wuglab.web.paging import Page, Paging
 from wuglab.web.uploads import FILE_BODY, Upload
-from wuglab_prompt.intake import take_table
-from wuglab_prompt.translating import named_items
+from wuglab_prompt.intake import named_items, take_table
 
 router = APIRouter(prefix="/v1/item-sets", tags=["items"])
 
@@ -41,34 +40,29 @@ def store_item_set(name: Name, file: Upload, db: Db, skip_invalid: bool = False)
     """Store an items table (CSV, TSV, workbook). Studies that used the set before keep the items they had."""
     if name == BUILTIN:
         raise InvalidInput(f'"{BUILTIN}" is the built-in test. Choose another name.')
-    intake = take_table(file.data, file.name, skip_invalid=skip_invalid)
-    db.writing(replace_set, name, intake.items)
-    languages = sorted({item.language for item in intake.items})
-    return StoredItemSet(name=name, items=len(intake.items), languages=languages, findings=intake.findings)
+    table = take_table(file.data, file.name, skip_invalid=skip_invalid)
+    db.writing(replace_set, name, table.items)
+    languages = sorted({item.language for item in table.items})
+    return StoredItemSet(name=name, items=len(table.items), languages=languages, findings=table.findings)
 
 
 @router.get("", dependencies=READER)
 def list_item_sets(db: Db, paging: Paging) -> Page[ItemSet]:
     named = select(item_sets).where(item_sets.c.name.is_not(None)).order_by(item_sets.c.name)
-    sizes = select(entries.c.language, func.count()).group_by(entries.c.language)
     with db.read() as conn:
 
         def describe(set_id: int, name: str) -> ItemSet:
-            counts = dict(conn.execute(sizes.where(entries.c.set_id == set_id)).all())
+            counts = count_by_language(conn, set_id)
             return ItemSet(name=name, items=sum(counts.values()), languages=sorted(counts))
 
         return paging.fetch(conn, named, lambda row: describe(row.id, row.name))
 
 
 @router.get("/{name}", dependencies=READER, response_class=Response)
-def export_item_set(
-    name: Name, db: Db, format: Annotated[str, Query(pattern="^(csv|xlsx)$")] = "csv"
-) -> Response:
+def export_item_set(name: Name, db: Db, format: Literal["csv", "xlsx"] = "csv") -> Response:
     """The set as a table that imports back unchanged."""
-    rows = item_rows(db.reading(named_items, name))
-    if format == "xlsx":
-        return Response(xlsx_bytes(ITEM_COLUMNS, rows), media_type=XLSX)
-    return Response(csv_bytes(ITEM_COLUMNS, rows), media_type="text/csv")
+    content = WRITERS[format](ITEM_COLUMNS, item_rows(db.reading(named_items, name)))
+    return Response(content, media_type=XLSX if format == "xlsx" else "text/csv")
 
 
 @router.get("/{name}/history", dependencies=READER)

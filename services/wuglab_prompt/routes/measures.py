@@ -12,8 +12,8 @@ from wuglab.store.measures import delete_measure, known_measures, save_measures
 from wuglab.web.auth import ADMIN, READER
 from wuglab.web.context import Ctx, Db
 from wuglab.web.uploads import FILE_BODY, Upload
-from wuglab_prompt.measures.requests import Computed, ParallelText, UniMorphTables
 from wuglab_prompt.measures.table import LONGEST_TEXT, read_measures
+from wuglab_prompt.shapes import Computed, ParallelText, UniMorphTables
 
 router = APIRouter(prefix="/v1/measures", tags=["measures"])
 

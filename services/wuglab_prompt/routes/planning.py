@@ -12,8 +12,9 @@ from wuglab.store.submission import submit_study
 from wuglab.studies import StudySpec
 from wuglab.web.auth import ADMIN, READER
 from wuglab.web.context import Ctx
-from wuglab_prompt.dry_run import DryRun, estimate
+from wuglab_prompt.dry_run import estimate
 from wuglab_prompt.intake import check_models, study_entries, take_items
+from wuglab_prompt.shapes import DryRun
 
 router = APIRouter(prefix="/v1", tags=["studies"])
 
@@ -40,15 +41,15 @@ class Catalogue(BaseModel):
 def dry_run(spec: StudySpec, context: Ctx, shown: Shown = 1) -> DryRun:
     """The prompts, calls and estimated cost of a study. Nothing is stored, and no model is called."""
     check_models(spec, context.config)
-    intake = take_items(spec)
+    table = take_items(spec)
     # A real submission that is rolled back, so that it refuses and resumes exactly as a real one would.
     with context.db.write() as conn:
-        study = submit_study(conn, spec, study_entries(conn, spec, intake))
+        study = submit_study(conn, spec, study_entries(conn, spec, table))
         progress = run_progress(conn, study.id)
         items = list(load_items(conn, entries.c.set_id == study.set_id).values())
         conn.rollback()
     plan = estimate(spec, items, progress, context.config, shown)
-    plan.findings = intake.findings if intake else []
+    plan.findings = table.findings if table else []
     return plan
 
 

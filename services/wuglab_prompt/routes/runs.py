@@ -16,7 +16,6 @@ from wuglab.store.studies import STUDY
 from wuglab.web.auth import ADMIN, READER
 from wuglab.web.context import Db
 from wuglab.web.paging import Page, Paging
-from wuglab_prompt.reextraction import Reextracted, reextract
 
 router = APIRouter(prefix="/v1", tags=["runs"])
 
@@ -33,12 +32,6 @@ def list_runs(db: Db, paging: Paging, kind: Annotated[Name | None, Query()] = No
 def progress(kind: Name, name: Name, db: Db) -> Progress:
     with db.read() as conn:
         return run_progress(conn, find_run(conn, kind, name))
-
-
-@router.post("/studies/{name}/reextract", dependencies=ADMIN)
-def reextract_answers(name: Name, db: Db) -> Reextracted:
-    """Read the stored responses again. No model is called, and people's marks stay."""
-    return reextract(db, name)
 
 
 def _add_action(action: Callable[[Connection, str, str], int]) -> None:

@@ -6,7 +6,8 @@ from wuglab.progress import Progress
 from wuglab.store.progress import run_progress
 from wuglab.web.auth import ADMIN
 from wuglab.web.context import Ctx
-from wuglab_prompt.translating import TranslationSpec, submit_translation
+from wuglab_prompt.shapes import TranslationSpec
+from wuglab_prompt.translating import submit_translation
 
 router = APIRouter(prefix="/v1/translations", tags=["items"])
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, Table, Text, cast, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, Text, cast, delete, func, insert, select, update
 
 from wuglab.db.sql import among, fetch_packed, insert_rows, upsert
 from wuglab.errors import NotFound
@@ -35,48 +35,57 @@ def digest(*parts: object) -> str:
 def store_items(conn: Connection, given: Sequence[Item]) -> dict[Place, Entry]:
     """Store the items and keys that are new, and return what a set would hold for each item."""
     texts = [{"language": item.language, "word": item.word, "text": item.text} for item in given]
-    item_ids = _store_by_content(conn, items, [{"digest": digest(text), **text} for text in texts])
-    key_ids = _store_keys(conn, {(item.language, blank.key) for item in given for blank in item.blanks})
+    digests = list(map(digest, texts))
+    item_ids, _ = _store_by_content(conn, items, dict(zip(digests, texts, strict=True)))
+    key_ids = iter(_store_keys(conn, [(item.language, blank.key) for item in given for blank in item.blanks]))
     return {
         Place(item.language, item.question): Entry(
-            item_id,
-            item.review,
-            tuple((blank.phenomenon, key_ids.get((item.language, blank.key))) for blank in item.blanks),
+            item_ids[each], item.review, tuple([(blank.phenomenon, next(key_ids)) for blank in item.blanks])
         )
-        for item, item_id in zip(given, item_ids, strict=True)
+        for item, each in zip(given, digests, strict=True)
     }
 
 
-def _store_by_content(conn: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> list[int]:
+def _store_by_content(
+    conn: Connection, table: Table, rows: Mapping[str, Mapping[str, Any]]
+) -> tuple[dict[str, int], list[str]]:
+    """The ids of `rows` by their digests, and the digests that were not there yet."""
+
+    def ids_of(digests: Collection[str]) -> dict[str, int]:
+        stored = select(table.c.digest, table.c.id).where(among(conn, table.c.digest, digests))
+        return dict(fetch_packed(conn, stored)) if digests else {}
+
+    ids = ids_of(rows)
     # Sorted, so that two uploads which share rows lock them in the same order.
-    insert_rows(conn, table, sorted(rows, key=lambda row: row["digest"]), skip_existing=True)
-    digests = [row["digest"] for row in rows]
-    stored = select(table.c.digest, table.c.id).where(among(conn, table.c.digest, digests))
-    ids: dict[str, int] = dict(fetch_packed(conn, stored))
-    return [ids[each] for each in digests]
+    new = sorted(rows.keys() - ids)
+    insert_rows(conn, table, ({"digest": each, **rows[each]} for each in new), skip_existing=True)
+    return ids | ids_of(new), new
 
 
-def _store_keys(conn: Connection, wanted: Collection[tuple[str, Key]]) -> dict[tuple[str, Key], int]:
-    used = [(language, key) for language, key in wanted if key.candidates]
-    rows = []
-    for language, key in used:
-        content = [key.accepted, [(distractor.form, distractor.error) for distractor in key.distractors]]
-        rows.append({"digest": digest(language, content), "content": content})
-    ids = dict(zip(used, _store_by_content(conn, keys, rows), strict=True))
-    forms = (
-        {"key_id": key_id, "form": form, "accepted": accepted, "error_type": error}
-        for (language, key), key_id in ids.items()
-        for form, (accepted, error) in _key_forms(key, language).items()
-    )
+def _store_keys(conn: Connection, wanted: Sequence[tuple[str, Key]]) -> list[int | None]:
+    """A key without forms is not stored, and has no id."""
+    digests, rows, written = [], {}, {}
+    for language, key in wanted:
+        each = ""
+        if key.accepted or key.distractors:
+            content = [key.accepted, [(distractor.form, distractor.error) for distractor in key.distractors]]
+            each = digest(language, content)
+            rows[each], written[each] = {"content": content}, (key, language)
+        digests.append(each)
+    ids, new = _store_by_content(conn, keys, rows)
+    forms = (row for each in new for row in _key_forms(ids[each], *written[each]))
     insert_rows(conn, key_forms, forms, skip_existing=True)
-    return ids
+    return list(map(ids.get, digests))
 
 
-def _key_forms(key: Key, language: str) -> dict[str, tuple[bool, ErrorType | None]]:
+def _key_forms(key_id: int, key: Key, language: str) -> list[dict[str, Any]]:
     """A form that a key both accepts and rejects is left for people to judge."""
-    right = {normalise(form, language): (True, None) for form in key.accepted}
-    wrong = {normalise(each.form, language): (False, each.error) for each in key.distractors}
-    return {form: meaning for form, meaning in (right | wrong).items() if (form in right) != (form in wrong)}
+    errors = {normalise(each.form, language): each.error for each in key.distractors}
+    accepted = {normalise(form, language) for form in key.accepted}
+    return [
+        {"key_id": key_id, "form": form, "accepted": form in accepted, "error_type": errors.get(form)}
+        for form in sorted(accepted.symmetric_difference(errors))
+    ]
 
 
 def create_set(conn: Connection) -> int:
@@ -88,7 +97,10 @@ def create_set(conn: Connection) -> int:
 def find_set(conn: Connection, name: str) -> int:
     set_id: int | None = conn.scalar(select(item_sets.c.id).where(item_sets.c.name == name))
     if set_id is None:
-        raise NotFound(f'There is no item set "{name}". Upload it with PUT /v1/item-sets/{{name}}.')
+        raise NotFound(
+            f'There is no item set "{name}". Store one with `wuglab items import` (PUT /v1/item-sets/NAME in '
+            "the API). For a file, give its name with the ending, such as items.csv."
+        )
     return set_id
 
 
@@ -102,6 +114,11 @@ def save_set(conn: Connection, name: str, given: Sequence[Item]) -> int:
     return set_id
 
 
+def count_by_language(conn: Connection, set_id: int) -> dict[str, int]:
+    counts = select(entries.c.language, func.count()).where(entries.c.set_id == set_id)
+    return dict(conn.execute(counts.group_by(entries.c.language)).all())
+
+
 def entry_ids(conn: Connection, set_id: int) -> dict[Place, int]:
     query = select(entries.c.language, entries.c.question, entries.c.id).where(entries.c.set_id == set_id)
     return {Place(language, question): id_ for language, question, id_ in fetch_packed(conn, query)}
@@ -109,8 +126,8 @@ def entry_ids(conn: Connection, set_id: int) -> dict[Place, int]:
 
 def add_entries(conn: Connection, set_id: int, new: Mapping[Place, Entry]) -> None:
     rows = (
-        {"set_id": set_id, **place._asdict(), "item_id": entry.item_id, "review": entry.review}
-        for place, entry in new.items()
+        {"set_id": set_id, "language": language, "question": question, "item_id": item_id, "review": review}
+        for (language, question), (item_id, review, _) in new.items()
     )
     insert_rows(conn, entries, rows)
     _add_blanks(conn, entry_ids(conn, set_id), new)

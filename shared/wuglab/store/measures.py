@@ -7,15 +7,14 @@ from sqlalchemy import Connection, delete, select
 
 from wuglab.db.sql import upsert
 from wuglab.errors import NotFound
-from wuglab.languages import builtin_measures
-from wuglab.measures import MeasureValue
+from wuglab.measures import MeasureValue, builtin_measures
 from wuglab.schema.measures import measures
 from wuglab.store.studies import MEASURES, note_change
 
 
 def known_measures(conn: Connection) -> list[MeasureValue]:
     """By name, language and model. A stored value replaces a built-in one."""
-    values = [MeasureValue(m.name, m.language, "", m.value, m.source) for m in builtin_measures()]
+    values = builtin_measures()
     values += (MeasureValue(**row) for row in conn.execute(select(measures)).mappings())
     by_place = {each.place: each for each in values}
     return [by_place[place] for place in sorted(by_place)]

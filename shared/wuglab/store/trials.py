@@ -11,11 +11,11 @@ from wuglab.db.sql import fetch_packed, insert_rows
 from wuglab.forms import normalise
 from wuglab.items import Item
 from wuglab.jobs import Job, Response, RunState
-from wuglab.reading import read_response
 from wuglab.schema.items import entries
 from wuglab.schema.jobs import arms, jobs, runs
 from wuglab.schema.studies import studies
 from wuglab.store.runs import RUN_STATE
+from wuglab.trial_answers import read_response
 
 TRIALS_PER_STEP = 2000
 

@@ -5,12 +5,13 @@ from wuglab.tables.limits import MAX_BYTES, MAX_ROWS, read_file
 from wuglab.tables.reading import Row, Table, read_table
 from wuglab.tables.rows import each_row, refuse_rows
 from wuglab.tables.text import decode, split_lines, tidy_cell
-from wuglab.tables.writing import XLSX, csv_bytes, csv_chunks, xlsx_bytes
+from wuglab.tables.writing import WRITERS, XLSX, csv_bytes, csv_chunks, format_of, xlsx_bytes
 
 __all__ = [
     "MAX_BYTES",
     "MAX_ROWS",
     "NO_VALUE",
+    "WRITERS",
     "XLSX",
     "NotANumber",
     "Row",
@@ -19,6 +20,7 @@ __all__ = [
     "csv_chunks",
     "decode",
     "each_row",
+    "format_of",
     "parse_number",
     "read_file",
     "read_table",

@@ -11,7 +11,7 @@ from wuglab.tables.cells import ERROR_VALUE, decimal_marks, unescape
 from wuglab.tables.headers import HEADER_WITHIN_ROWS, Header, HeaderFinder, is_comment
 from wuglab.tables.limits import MAX_CELL_LENGTH, MAX_COLUMNS, check_shape, check_size
 from wuglab.tables.sheets import is_workbook, workbook_sheets
-from wuglab.tables.text import decode, tidy_cell
+from wuglab.tables.text import decode, tidy_cells
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]00?)?")
 _MARKDOWN_RULE = re.compile(r"(?::?-{3,}+:?)++")
@@ -131,10 +131,10 @@ def _check_repeated_columns(header: Header, lines: list[list[str]], name: str) -
 
 def _rows(header: Header, positions: dict[str, int], lines: list[list[str]], name: str) -> list[Row]:
     width = len(header.headings)
-    header_line = list(map(tidy_cell, lines[header.index]))
+    header_line = tidy_cells(lines[header.index])
     rows, problems = [], []
     for number, line in enumerate(lines[header.index + 1 :], header.index + 2):
-        cells = [cell and tidy_cell(cell) for cell in line]
+        cells = tidy_cells(line)
         joined = "".join(cells)
         if not joined or cells == header_line or is_comment(cells) or _MARKDOWN_RULE.fullmatch(joined):
             continue

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice
+from pathlib import Path
 
-from wuglab.errors import TooLarge
+from wuglab.errors import InvalidInput, TooLarge
 from wuglab.tables.cells import escape
 from wuglab.tables.limits import MAX_ROWS
 
@@ -70,6 +71,16 @@ def xlsx_bytes(columns: Sequence[str], rows: Iterable[Values]) -> bytes:
     file = io.BytesIO()
     workbook.save(file)
     return file.getvalue()
+
+
+WRITERS = {"csv": csv_bytes, "xlsx": xlsx_bytes}
+
+
+def format_of(path: Path) -> str:
+    """The one of `WRITERS` that a file's name asks for."""
+    if (ending := path.suffix.lower().lstrip(".")) not in WRITERS:
+        raise InvalidInput(f"{path.name} must end in .csv or .xlsx.")
+    return ending
 
 
 def _stored(value: object) -> float | str | None:

@@ -1,0 +1,80 @@
+"""What callers send and get back, where more than one module needs it."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from wuglab.item_table import Finding
+from wuglab.measures import MeasureValue
+from wuglab.payloads import ModelName, Name, Payload
+from wuglab.progress import Progress
+from wuglab.studies import OneOrMore, Sampling, UploadedFile
+
+
+class ShownPrompt(BaseModel):
+    prompt: str
+    language: str
+    question: str
+    text: str
+
+
+class ArmEstimate(BaseModel):
+    model: str
+    prompt: str
+    calls: int = Field(description="those that have no response yet")
+    input_tokens: int = 0
+    output_tokens: int = Field(
+        default=0, description="without hidden reasoning, unless the arm has responses"
+    )
+    cost: float | None = Field(default=0, description="null where the operator has set no prices")
+    parameters: dict[str, Any] = {}
+
+
+class DryRun(BaseModel):
+    name: str
+    items: int
+    calls: int
+    cost: float | None
+    budget: float | None
+    arms: list[ArmEstimate]
+    prompts: list[ShownPrompt]
+    findings: list[Finding] = []
+
+
+class Reextracted(BaseModel):
+    responses: int = 0
+    changed: int = Field(default=0, description="answers that now read differently")
+
+
+class TranslationSpec(Sampling):
+    items: Name = Field(description='"builtin", or the name of a stored item set')
+    name: Name | None = Field(
+        default=None, description="the set that gets the drafts: `items` itself, or else a copy of it"
+    )
+    source_language: str | None = Field(default=None, description="English, or the set's only language")
+    languages: Annotated[list[str], OneOrMore, Field(min_length=1, max_length=200)]
+    model: ModelName
+
+
+class LanguageFile(UploadedFile):
+    language: str
+
+
+Files = Annotated[list[LanguageFile], Field(min_length=1, max_length=2000)]
+
+
+class ParallelText(Payload):
+    name: str = Field(pattern=r"^[A-Za-z]\w*$", max_length=50, description="begins each measure's name")
+    files: Files
+    models: list[ModelName] = Field(default=[], max_length=50, description="local ones, for tokens per word")
+    same_scale: bool = Field(default=False, description="the text is the one that has this name already")
+
+
+class UniMorphTables(Payload):
+    files: Files
+    part_of_speech: str = Field(default="V", pattern=r"^[A-Za-z]+$", max_length=10)
+
+
+class Computed(BaseModel):
+    measures: list[MeasureValue]
+    counting: Progress | None = Field(default=None, description="the run that counts the models' tokens")
