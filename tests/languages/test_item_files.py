@@ -40,11 +40,17 @@ def test_a_plain_list_gives_the_words_in_order():
         read_lines(lines, "de.txt", "de", read_words(b"Wug\n", "words.txt"))
 
 
-@pytest.mark.parametrize("file", ["set.csv", "set.xlsx"])
-def test_an_export_imports_back_unchanged(laptop, file):
-    laptop.env["WUGLAB_URL"] = laptop.serve("prompt").url
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_an_export_imports_back_unchanged(laptop, kind):
+    http = laptop.serve("prompt").http
 
-    laptop.command("items", "export", "builtin", "--output", file)
-    laptop.command("items", "import", file)
+    exported = http.get("/v1/item-sets/builtin", params={"format": kind})
+    http.put("/v1/item-sets/set", content=exported.content).raise_for_status()
 
     assert stored(laptop, "set") == builtin_items()
+
+
+def test_an_export_is_not_written_under_the_ending_of_another_format(laptop):
+    refused = laptop.command("items", "export", "builtin", "--output", "set.ods", ok=False)
+
+    assert "must end in .csv or .xlsx" in refused.stderr

@@ -96,6 +96,16 @@ def test_a_row_for_each_language_reads_as_a_row_for_each_value():
     assert read_measures(wide, "wide.csv") == read_measures(long, "long.csv")
 
 
+def test_a_point_among_decimal_commas_is_not_taken_for_one():
+    table = "language\tspeakers\tshare\nde\t{}\t1,125\nsv\t9\t0,5\n"
+
+    found = read_measures(table.format("1.200.000").encode(), "a.tsv", "Census")
+
+    assert [each.value for each in found] == [1_200_000, 1.125, 9, 0.5]
+    with pytest.raises(InvalidInput, match=r"row 2: speakers: .* could be 1\.200 or 1200"):
+        read_measures(table.format("1.200").encode(), "a.tsv", "Census")
+
+
 def test_a_parallel_text_gives_r_s_figures(laptop):
     http = laptop.serve("prompt").http
     text = text_with(COUNTS)

@@ -98,6 +98,13 @@ def test_a_misspelt_column_is_pointed_out():
     assert "Did you mean accepted?" in table.findings[0].message
 
 
+def test_rows_in_other_languages_are_passed_over_but_not_those_in_unknown_ones():
+    text = f"{HEADER}\nGerman,1,Wug,Zwei __.\nfr,1,wug,Deux.\nDuch,1,wug,Twee __."
+    table = read_items(text.encode(), "items.csv", {"de"})
+    assert [item.language for item in table.items] == ["de"]
+    assert findings(table) == [(4, "error", "unknown_language")]
+
+
 def test_a_table_without_items_is_refused():
     with pytest.raises(InvalidInput, match="no items"):
         read()

@@ -136,6 +136,8 @@ def test_a_faulty_row_is_named(line, cause):
         (xlsx(words=LINES)[:500], "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "damaged"),
         (ods(ODS_ROWS + ods_row(ods_cell("de", 'table:number-rows-spanned="2"'))), "merged"),
+        (ods(ODS_ROWS + ods_row(ods_cell("a<text:tab/>b"))), "hold a tab"),
+        (xlsx(words=[*LINES, ["de", "=x"]]), "formula without a value in B4"),
         (b"\x89PNG\r\n\x1a\n\x81\x8d\x8f", "not text"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -28,7 +28,10 @@ MAX_MEMORY = 1024 * MEGABYTE
 MAX_UNZIPPED_BYTES = 256 * MEGABYTE
 
 _ODS_CONTENT = "content.xml"
-_MERGED_DOWN_IN_ODS = re.compile(rb'table:number-rows-spanned="(?!1")')
+# calamine gives no merged ranges for ods, and drops tabs.
+_LOST_FROM_ODS = re.compile(rb'table:number-rows-spanned="(?!1")|<text:tab\b')
+# Scripts write text that starts with = as a formula with no value, which calamine reads as an empty cell.
+_UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 # A cell that is only formatted closes its own tag, and takes no memory.
 _FILLED_COLUMN = re.compile(rb'<c r="([A-Z]{1,3})\d+"[^>/]*>')
 _FILLED_ROW = re.compile(rb'<c r="[A-Z]+(\d{1,9})"[^>/]*>')
@@ -64,15 +67,22 @@ def load_sheets(data: bytes, name: str) -> Sheets:
 
 
 def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
-    """The usual ways to be too large, found before loading, so that the message can name the cause."""
+    """What calamine would misread, and the usual ways to be too large, for a message that names the cause."""
     if sum(part.file_size for part in archive.infolist()) > MAX_UNZIPPED_BYTES:
         raise TooLarge(f"{name} unpacks to more than {MAX_UNZIPPED_BYTES // MEGABYTE} MB. Split it up.")
     for part in archive.namelist():
         if part.startswith("xl/worksheets/"):
-            _check_extent(archive.read(part), name)
-        elif part == _ODS_CONTENT and _MERGED_DOWN_IN_ODS.search(archive.read(part)):
+            xml = archive.read(part)
+            _check_extent(xml, name)
+            if b"<f>" in xml and (cell := _UNCALCULATED.search(xml)):
+                raise InvalidInput(
+                    f"{name} has a formula without a value in {cell[1].decode():.12}. If the cell should be "
+                    "text, such as =x, write it as text. If not, open the file in a spreadsheet and save it."
+                )
+        elif part == _ODS_CONTENT and _LOST_FROM_ODS.search(archive.read(part)):
             raise InvalidInput(
-                f"{name} has cells merged down a column, which cannot be read from .ods. Save it as .xlsx."
+                f"{name} has cells that are merged down a column or hold a tab, which cannot be read from "
+                ".ods. Save it as .xlsx."
             )
 
 
