@@ -11,6 +11,7 @@ from wuglab.payloads import ModelName, Payload
 
 SCALE = range(1, 6)
 UNDECIDED = 3
+LONGEST_NAME = 200
 LONGEST_FORM = 300
 LONGEST_COMMENT = 2000
 IMPORTED = "imported"  # the kind of an arm whose answers came from a ratings table
@@ -19,7 +20,7 @@ MODEL_RATING = "rating"  # the kind of a run, and of its jobs, in which a model 
 Rating = Annotated[int, Field(ge=SCALE[0], le=SCALE[-1], strict=True)]
 Form = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_FORM)]
 Comment = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_COMMENT)]
-RaterName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+RaterName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
 Seconds = Annotated[float, Field(ge=0, le=10**7)]
 
 

@@ -1,11 +1,7 @@
-"""Ratings tables and offline sheets."""
+"""Importing a ratings table."""
 
-import io
 import json
-import shutil
-import subprocess
 
-import openpyxl
 import pytest
 from sqlalchemy import select
 
@@ -15,17 +11,15 @@ from tests.rating.support import (
     PENDING,
     UNCLEAR,
     WRONG,
-    item,
     ok,
     problems,
-    progress,
     run,
     scored,
     send,
 )
 from wuglab.languages import language_code
 from wuglab.schema.jobs import runs
-from wuglab.schema.rating import completions, judgment_history
+from wuglab.schema.rating import judgment_history
 
 
 def test_the_released_workbook_gives_lme4s_figures(laptop, reference):
@@ -148,51 +142,3 @@ def test_a_table_finds_the_answers_of_a_study_that_was_run(lab):
         ("florpen", "wrong", 1),
         ("trells", "correct", 2),
     }
-
-
-def saved(workbook):
-    file = io.BytesIO()
-    workbook.save(file)
-    return file.getvalue()
-
-
-def test_a_sheet_comes_back_sorted_partly_filled_and_saved_by_libreoffice(laptop, tmp_path):
-    if not shutil.which("soffice"):
-        pytest.skip("needs LibreOffice: `apt install libreoffice-calc`")
-    replies = {"blick": ["blicks", "blicken", "blickes"], "null": ["null", "nulls", "nulls"]}
-    run(laptop.serve(), replies, items=[item("blick", text="=1+1 {}, two __."), item("null")])
-    sheet = laptop.http.get("/v1/studies/pilot/rating/sheet", params={"language": "en", "rater": "Ana"})
-    workbook = openpyxl.load_workbook(io.BytesIO(sheet.content))
-    header, *rows = map(list, workbook.active.values)
-    assert ("lab/one" in str(rows), len(rows)) == (False, 7)
-
-    for row in rows:
-        row[3] = {"blicks": 5, "blicken": 3, "null": 1, "nulls": "?"}.get(row[1])
-    rows[0][2] = "blicken"
-    filled = openpyxl.Workbook()
-    for row in [header, *sorted(rows, key=lambda row: row[1])]:
-        filled.active.append([cell.lstrip("=") if isinstance(cell, str) else cell for cell in row])
-    (tmp_path / "ana.xlsx").write_bytes(saved(filled))
-    convert = ["--headless", "--convert-to", "xlsx", "--outdir", tmp_path / "out", tmp_path / "ana.xlsx"]
-    subprocess.run(
-        ["soffice", f"-env:UserInstallation={(tmp_path / 'office').as_uri()}", *convert], check=True
-    )
-    back = (tmp_path / "out" / "ana.xlsx").read_bytes()
-
-    assert [ok(send(laptop, back))["judgments"] for _ in range(2)] == [4, 0]
-    assert scored(laptop) == {
-        "blicks": CORRECT,
-        "blicken": CORRECT,
-        "blickes": PENDING,
-        "null": WRONG,
-        "nulls": PENDING,
-    }
-    assert (laptop.query(select(completions.c.text)), progress(laptop)["ratings_wanted"]) == (
-        [("blicken",)],
-        2,
-    )
-
-    filled.active["B2"], filled.active["B4"] = filled.active["B4"].value, filled.active["B2"].value
-    assert "sorted alone" in problems(send(laptop, saved(filled)))[2]
-    run(laptop, replies, "another")
-    assert "not from this study" in problems(send(laptop, back, "another"))[2]

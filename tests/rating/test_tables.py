@@ -4,6 +4,7 @@ import pytest
 
 from tests.rating.support import WRONG, imported, judge, ok, run, scored
 from tests.support.installation import READ_TOKEN
+from wuglab.errors import InvalidInput
 from wuglab_rating.imports.table import read_ratings
 
 
@@ -101,3 +102,48 @@ def test_na_is_empty_unless_it_can_be_a_form():
     ]
     assert "answer (row 3) is read as a form" in table.notices[0]
     assert "completion (rows 2, 3) is read as empty" in table.notices[1]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("yes", "no"),
+        ("Ja", "nein"),
+        ("TRUE", "FALSE"),
+        ("1,0", "0.0"),
+        ("x", ""),
+        ("X", "no"),
+        ("✓", "x"),
+        ("1", "x"),
+    ],
+)
+def test_outcomes_as_people_type_them(right, wrong):
+    table = read("Score;Correct;Rater;Model;Question;Lang", f"3;{right};ana;m;1;de", f"3;{wrong};ana;m;2;de")
+
+    assert [row.stated for row in table.rows] == [True, False]
+
+
+def test_crosses_that_may_mean_wrong_are_refused():
+    with pytest.raises(InvalidInput, match="row 3 is rated 5 without one"):
+        read(f"{HEADER},correct", "de,1,m,ana,1,x", "de,2,m,ana,5,")
+
+
+@pytest.mark.parametrize("typed", ["4,0", " 4 ", "4.0", "４", "4 - agree", "4 (agree)"])
+def test_ratings_as_people_type_them(typed):
+    assert read(HEADER, f'de,1,m,ana,"{typed}"').rows[0].rating == 4
+
+
+@pytest.mark.parametrize("typed", ["4,5", "3-4", "4/5", "4 (or 3)", "6"])
+def test_a_doubtful_rating_is_refused(typed):
+    with pytest.raises(InvalidInput, match="is not a whole number from 1 to 5"):
+        read(HEADER, f'de,1,m,ana,"{typed}"')
+
+
+def test_a_predictor_is_read_by_its_tables_decimal_mark_and_never_as_a_failed_formula():
+    header = f"{HEADER},size".replace(",", ";")
+    table = read(header, "de;1;m;ana;5;1,234", "de;2;m;ana;5;0,5")
+    assert [row.predictors["size"] for row in table.rows] == [1.234, 0.5]
+
+    for doubtful in ("1.234", "#DIV/0!"):
+        with pytest.raises(InvalidInput, match="row 2"):
+            read(header, f"de;1;m;ana;5;{doubtful}", "de;2;m;ana;5;0,5")

@@ -1,5 +1,6 @@
 """What the cells of a ratings table or sheet mean."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -11,9 +12,13 @@ from wuglab.rating import SCALE
 from wuglab.tables import NO_VALUE, NotANumber, parse_number
 
 SHOWN_ROWS = 20
-OUTCOMES = dict.fromkeys(("true", "t", "yes", "y", "correct", "right", "wahr", "vrai", "verdadero"), True) | (
-    dict.fromkeys(("false", "f", "no", "n", "wrong", "incorrect", "falsch", "faux", "falso"), False)
-)
+# In lower case. Spreadsheets write TRUE and FALSE in their user's language.
+_RIGHT = """true t yes y correct right ok ✓ ✔ ✅ wahr ja richtig vrai oui verdadero sí si correcto
+    verdadeiro sim vero sì waar adevărat da истина да doğru evet tosi kyllä benar ya đúng có نعم"""
+_WRONG = """false f no n wrong incorrect ✗ ✘ ❌ falsch nein faux non falso incorrecto não
+    onwaar nee fals nu ложь нет yanlış hayır epätosi ei salah tidak sai không لا"""
+OUTCOMES = dict.fromkeys(_RIGHT.split(), True) | dict.fromkeys(_WRONG.split(), False)
+_WITH_LABEL = re.compile(r"(\d)\s*[-–=:(]\D+")  # as a survey exports it: "5 (fully agree)"
 
 
 def listed_rows(numbers: Sequence[int]) -> str:
@@ -32,8 +37,9 @@ def whole_number(cell: str, column: str, allowed: range) -> int | None:
     raise InvalidInput(f'the {column} "{cell[:40]}" is not a whole number from {lowest} to {allowed[-1]:,}')
 
 
-def rating(cell: str) -> int | None:
-    return whole_number(cell, "rating", SCALE)
+def rating(cell: str, allowed: range = SCALE) -> int | None:
+    labelled = _WITH_LABEL.fullmatch(cell)
+    return whole_number(labelled[1] if labelled else cell, "rating", allowed)
 
 
 @lru_cache(maxsize=64)

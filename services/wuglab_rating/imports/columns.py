@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
+from wuglab.errors import InvalidInput
 from wuglab.items import ErrorType
 from wuglab.key_cells import error_type_named
+from wuglab.rating import LONGEST_NAME, UNDECIDED
 from wuglab.tables import NO_VALUE, Row, Table
 from wuglab_rating.imports import cells
 
@@ -16,7 +19,7 @@ COLUMNS = {
     "rater": ["Evaluator ID/Name", "rater id", "rater name", "evaluator", "annotator", "participant"],
     "rating": ["Evaluator's Rating(1-5)", "evaluator's rating", "score"],
     "blank": ["blank number"],
-    "answer": ["model answer"],
+    "answer": ["model answer", "model form"],
     "completion": ["own form", "rater completion"],
     "correct": ["binary rating", "is correct"],
     "sample": [],
@@ -26,7 +29,7 @@ COLUMNS = {
     "comment": ["comments"],
 }
 REQUIRED = ("language", "question", "model", "rater", "rating")
-LONGEST_NAME = 200
+CROSSES, TICKS = {"x", "×"}, {"✓", "✔", "✅"}
 WORDS_OF_A_TEXT = 4  # a prompt's name has fewer
 
 _ROW_NUMBERS = re.compile(r"Unnamed: \d+")  # what pandas calls an index that it has saved
@@ -101,6 +104,35 @@ def _is_text(prompt: str) -> bool:
 def _foreign_error_types(rows: Sequence[Row]) -> list[str]:
     written = {row["error_type"] for row in rows}
     return sorted(each for each in written if each.lower() not in NO_VALUE and not error_type_named(each))
+
+
+def spell_out_marks(rows: Sequence[Row], source: str) -> None:
+    """In the correct column, an x is a no beside a yes, and otherwise a tick.
+
+    Where there are only ticks, an empty cell is a no, unless a rating of 4 or 5 casts doubt on that.
+    """
+    written = {row["correct"].lower() for row in rows} - {""}
+    if not written & (CROSSES | TICKS):
+        return
+    words = {cells.OUTCOMES.get(cell) for cell in written} | {True for cell in written if cell == "1"}
+    crossed = "0" if True in words else "1"
+    only_ticks = written <= CROSSES or written <= TICKS
+    for row in rows:
+        if row["correct"].lower() in CROSSES:
+            row.cells["correct"] = crossed
+        elif only_ticks and not row["correct"] and (rating := _rating_or_none(row)):
+            if rating > UNDECIDED:
+                raise InvalidInput(
+                    f"In {source}, correct has only {min(written)} and empty cells, and row {row.number} is "
+                    f"rated {rating} without one, so their meaning is unclear. Write 1 and 0 instead."
+                )
+            row.cells["correct"] = "0"
+
+
+def _rating_or_none(row: Row) -> int | None:
+    with suppress(InvalidInput):  # which reading the row reports
+        return cells.rating(row["rating"])
+    return None
 
 
 def empty_missing_values(rows: Sequence[Row]) -> list[str]:

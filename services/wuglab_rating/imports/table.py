@@ -9,22 +9,22 @@ from typing import NamedTuple
 from wuglab.errors import InvalidInput
 from wuglab.items import ErrorType
 from wuglab.languages import language_code
-from wuglab.rating import LONGEST_COMMENT, LONGEST_FORM, SCALE, UNDECIDED
-from wuglab.tables import NO_VALUE, NotANumber, Row, each_row, parse_number, read_table
+from wuglab.rating import LONGEST_COMMENT, LONGEST_FORM, LONGEST_NAME, SCALE, UNDECIDED
+from wuglab.tables import NO_VALUE, NotANumber, Row, Table, each_row, parse_number, read_table
+from wuglab.tables.cells import ERROR_VALUE
 from wuglab_rating.imports import cells
 from wuglab_rating.imports.columns import (
     COLUMNS,
-    LONGEST_NAME,
     REQUIRED,
     empty_missing_values,
     further_columns,
+    spell_out_marks,
 )
 
 MOST_PREDICTORS = 200
 POSITIONS, SAMPLES = range(1, 101), range(1, 1001)
 SCALE_OR_ZERO = range(SCALE.stop)
 MEASURES = ("T", "E", "I")
-_WITH_COMMA = re.compile(r"[+-]?\d+,\d+")
 _PLAIN = re.compile(r"[+-]?\d+([.,]\d+)?")
 
 Predictors = dict[str, float | str]
@@ -76,9 +76,10 @@ def read_ratings(data: bytes, name: str) -> RatingsTable:
     table = read_table(data, name, COLUMNS, REQUIRED)
     if not table.rows:
         raise InvalidInput(f"{name} has a header and no ratings.")
+    spell_out_marks(table.rows, name)
     of_cells = empty_missing_values(table.rows)
     further, of_columns = further_columns(table)
-    predictors = _predictor_columns(further, table.rows, name)
+    predictors = _predictor_columns(further, table, name)
     rows = each_row(table.rows, lambda row: _read_row(row, predictors), name)
     notices = _notices(rows, predictors) + of_columns + of_cells
     for row in rows:
@@ -86,40 +87,45 @@ def read_ratings(data: bytes, name: str) -> RatingsTable:
     return RatingsTable(name, rows, list(predictors), notices)
 
 
-def _predictor_columns(
-    further: Sequence[str], rows: Sequence[Row], name: str
-) -> dict[str, dict[str, float | str]]:
+def _predictor_columns(further: Sequence[str], table: Table, name: str) -> dict[str, dict[str, float | str]]:
     """For each further column, the value that each of its cells stands for."""
     if len(further) > MOST_PREDICTORS:
         raise InvalidInput(f"{name} has more than {MOST_PREDICTORS} further columns. Delete some.")
-    found = {column: _values(column, rows, name) for column in further}
+    marks = table.decimal_marks(further)
+    found = {column: _values(column, table.rows, marks, name) for column in further}
     return {column: values for column, values in found.items() if values}
 
 
-def _values(column: str, rows: Sequence[Row], name: str) -> dict[str, float | str]:
+def _values(column: str, rows: Sequence[Row], marks: str, name: str) -> dict[str, float | str]:
     written = {row.cells[column] for row in rows} - {""}
+    if column == "word":  # the nonce word, even if it is "null" or "1e5"
+        return {cell: cell for cell in written}
     given = {cell for cell in written if cell.lower() not in NO_VALUE}
     numbers: dict[str, float | str] = {}
     for cell in given:
         with suppress(NotANumber):
-            numbers[cell] = parse_number(cell)
+            numbers[cell] = parse_number(cell, marks)
     if len(numbers) == len(given):
         return numbers
     # Read as categories, numbers with a doubtful one among them would give a wrong regression.
-    if column in MEASURES or all(_WITH_COMMA.fullmatch(cell) for cell in given - numbers.keys()):
-        each_row(rows, lambda row: row[column] in given and _number(row[column], column), name)
+    if column in MEASURES or all(map(_is_failed_number, given - numbers.keys())):
+        each_row(rows, lambda row: row[column] in given and _number(row[column], column, marks), name)
     return {cell: cell for cell in written}
 
 
-def _number(cell: str, column: str) -> float:
+def _is_failed_number(cell: str) -> bool:
+    return bool(_PLAIN.fullmatch(cell) or ERROR_VALUE.fullmatch(cell))
+
+
+def _number(cell: str, column: str, marks: str) -> float:
     try:
-        return parse_number(cell)
+        return parse_number(cell, marks)
     except NotANumber as error:
         raise InvalidInput(f"{column}: {error}") from None
 
 
 def _read_row(row: Row, predictors: dict[str, dict[str, float | str]]) -> Rated:
-    rating = cells.whole_number(row["rating"], "rating", SCALE_OR_ZERO)
+    rating = cells.rating(row["rating"], SCALE_OR_ZERO)
     stated = cells.outcome(row["correct"])
     if rating == 0 and stated is None:
         raise InvalidInput("the rating 0 is not on the scale from 1 to 5, and no correct column decides")

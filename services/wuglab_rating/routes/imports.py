@@ -13,10 +13,11 @@ from wuglab.web.auth import ADMIN
 from wuglab.web.context import Db
 from wuglab.web.uploads import FILE_BODY, Upload
 from wuglab_rating.imports.importing import import_ratings
-from wuglab_rating.imports.sheet import import_sheet, read_sheet, write_sheet
+from wuglab_rating.imports.sheet import import_sheet, is_sheet, read_sheet
 from wuglab_rating.imports.table import read_ratings
 from wuglab_rating.routes.studies import PooledStudy
 from wuglab_rating.shapes import Imported
+from wuglab_rating.sheets import write_sheet
 
 router = APIRouter(prefix="/v1/studies/{name}", tags=["rating"], dependencies=ADMIN)
 
@@ -26,12 +27,10 @@ def take_ratings(name: Name, file: Upload, db: Db) -> Imported:
     """Import a ratings table or a filled-in sheet, all or nothing. A table creates the study if it is new."""
     try:
         table = read_ratings(file.data, file.name)
-    except InvalidInput as not_a_table:
-        try:
-            sheet = read_sheet(file.data, file.name)
-        except InvalidInput:
-            raise not_a_table from None
-        return db.writing(import_sheet, name, sheet, file.name)
+    except InvalidInput:
+        if not is_sheet(file.data, file.name):
+            raise
+        return db.writing(import_sheet, name, read_sheet(file.data, file.name), file.name)
     return db.writing(import_ratings, name, table)
 
 
