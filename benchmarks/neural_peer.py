@@ -1,10 +1,11 @@
-"""CPU time to the same tuning accuracy, for each neural system and its counterpart in yoyodyne 0.5.27.
+"""Time to the same tuning accuracy, for each neural system and its counterpart in yoyodyne 0.5.27.
 
     python benchmarks/neural_peer.py --peer PATH/TO/YOYODYNE/VENV --minutes 30
 
 The target is two points under the best that wuglab reaches. yoyodyne runs with its defaults, and again with
-the sizes and learning rate of `quick`. Each run is added to docs/benchmarks/neural-peer.jsonl as it ends,
-and a run that is there already is skipped. Without --peer, only the table of those runs is printed.
+the sizes of `quick`. Both tools may use every core, so run it on a quiet machine. Each run is added to
+docs/benchmarks/neural-peer.jsonl as it ends, and a run that is there already is skipped. Without --peer, only
+the table of those runs is printed.
 """
 
 import argparse
@@ -17,7 +18,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import torch
 from neural import ROOT, SYSTEMS, Result, add_result, load_split, markdown, published_files, read_results
 
 from wuglab_worker.probes.neural.presets import CHR_TRM, CLUZH, ENC_DEC
@@ -25,23 +25,23 @@ from wuglab_worker.probes.system import Training, load_system, predict
 
 SPLIT = "naive_uniform/sw"
 MARGIN = 0.02
-PEER_ALLOWANCE = 2.2
-"""yoyodyne is stopped at this many times the length of wuglab's whole run."""
+PEER_ALLOWANCE = 4
+"""yoyodyne is stopped at this many times wuglab's time to the target, but gets at least a minute."""
 
 Curve = list[list[float]]
 
 
 def our_curve(name: str) -> Curve:
-    """CPU seconds and the best tuning accuracy so far. The last point includes predicting the test set."""
+    """Seconds and the best tuning accuracy so far. The last point includes predicting the test set."""
     split, system, curve = load_split(SPLIT, 0), load_system(name), []
-    started = time.process_time()
+    started = time.perf_counter()
 
     def note_accuracy(share: float, note: str) -> None:
         accuracy = float(re.findall(r"([\d.]+)%", note)[0]) / 100
-        curve.append([round(time.process_time() - started, 1), round(accuracy, 4)])
+        curve.append([round(time.perf_counter() - started, 1), round(accuracy, 4)])
 
     predict(system, split, Training(on_progress=note_accuracy))
-    return [*curve, [round(time.process_time() - started, 1), curve[-1][1]]]
+    return [*curve, [round(time.perf_counter() - started, 1), curve[-1][1]]]
 
 
 def part(name: str, **arguments: object) -> dict[str, Any]:
@@ -74,8 +74,8 @@ def peer_model(system: str, matched: bool, edit_weights: Path) -> dict[str, Any]
             decoder_layers=layers,
             decoder_dropout=shape.dropout,
             label_smoothing=preset.label_smoothing,
-            # yoyodyne's rate is constant, so it gets the mean of a linear decay.
-            optimizer=part("optimizers.Adam", lr=preset.learning_rate / 2),
+            # yoyodyne's rate is constant, so it gets the mean of a linear decay. Adam needs half of Muon's.
+            optimizer=part("optimizers.Adam", lr=preset.learning_rate / (4 if system == "chr-trm" else 2)),
         )
     return model
 
@@ -135,7 +135,7 @@ def table(results: list[Result]) -> str:
                 f"{needed / reached:.2f}" if reached else f"under {needed / curve[-1][0]:.2f}",
             ]
         )
-    return markdown(["target", "tool", "CPU s to target", "CPU s in all", "best", "wuglab ÷ tool"], rows)
+    return markdown(["target", "tool", "seconds to target", "seconds in all", "best", "wuglab ÷ tool"], rows)
 
 
 def main() -> None:
@@ -145,7 +145,6 @@ def main() -> None:
     parser.add_argument("--results", type=Path, default=ROOT / "docs" / "benchmarks" / "neural-peer.jsonl")
     options = parser.parse_args()
 
-    torch.set_num_threads(1)
     deadline = time.monotonic() + 60 * options.minutes
     curves = {(result["tool"], result["system"]): result["curve"] for result in read_results(options.results)}
     for system, tool in product(SYSTEMS, ["wuglab", "yoyodyne, matched", "yoyodyne, defaults"]):
@@ -154,11 +153,9 @@ def main() -> None:
         if tool == "wuglab":
             curve = our_curve(system)
         else:
-            seconds, best = curves["wuglab", system][-1]
-            matched = tool.endswith("matched")
-            curve = peer_curve(
-                options.peer.absolute(), system, matched, best - MARGIN, PEER_ALLOWANCE * seconds
-            )
+            target = curves["wuglab", system][-1][1] - MARGIN
+            limit = max(60, PEER_ALLOWANCE * time_to(curves["wuglab", system], target))
+            curve = peer_curve(options.peer.absolute(), system, tool.endswith("matched"), target, limit)
         curves[tool, system] = curve
         add_result(options.results, {"system": system, "tool": tool, "curve": curve})
     print(table(read_results(options.results)))

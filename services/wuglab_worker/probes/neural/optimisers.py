@@ -1,22 +1,29 @@
-"""A preset's optimiser, its learning rate at each step, and the scale of its loss."""
+"""A preset's optimisers, their learning rate at each step, and the scale of its loss."""
 
 import math
 
 import torch
 from torch import Tensor, nn
 
+from wuglab_worker.probes.neural.muon import Muon
 from wuglab_worker.probes.neural.presets import Preset
 from wuglab_worker.probes.neural.vocabulary import PAD
 
 ADAM_DECAYS = (0.9, 0.98)
 
 
-def make_optimiser(network: nn.Module, preset: Preset) -> torch.optim.Optimizer:
+def make_optimisers(network: nn.Module, preset: Preset) -> list[torch.optim.Optimizer]:
+    """Muon takes the matrices of the hidden layers, and leaves the other weights to Adam."""
     if preset.optimiser == "adadelta":
-        return torch.optim.Adadelta(network.parameters(), foreach=True)
-    return torch.optim.AdamW(
-        network.parameters(), betas=ADAM_DECAYS, weight_decay=preset.weight_decay, fused=True
-    )
+        return [torch.optim.Adadelta(network.parameters(), foreach=True)]
+    hidden = {
+        f"{name}.weight": layer.weight
+        for name, layer in network.named_modules()
+        if preset.optimiser == "muon" and isinstance(layer, nn.Linear) and not name.startswith("output")
+    }
+    others = [weight for name, weight in network.named_parameters() if name not in hidden]
+    adam = torch.optim.AdamW(others, betas=ADAM_DECAYS, weight_decay=preset.weight_decay, fused=True)
+    return [adam, Muon(hidden.values(), preset.weight_decay)] if hidden else [adam]
 
 
 def learning_rate(preset: Preset, step: int, steps: int) -> float:

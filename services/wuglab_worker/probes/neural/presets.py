@@ -19,7 +19,7 @@ class Preset:
     """
 
     shape: TransducerShape | TransformerShape | EncoderDecoderShape
-    optimiser: Literal["adadelta", "adam"]
+    optimiser: Literal["adadelta", "adam", "muon"]
     learning_rate: float
     decay: Literal["none", "linear", "inverse square root"] = "none"
     warm_up: int = 1
@@ -85,18 +85,18 @@ CHR_TRM = {
     ),
     "quick": Preset(
         shape=TransformerShape(layers=2, heads=4, width=64, feed_forward=192, dropout=0.1, inner_dropout=0.0),
-        optimiser="adam",
-        learning_rate=0.005,
+        optimiser="muon",
+        learning_rate=0.01,
         decay="linear",
-        warm_up=100,
+        warm_up=30,
         weight_decay=0.3,
         gradient_limit=1.0,
         label_smoothing=0.1,
-        averaging=0.98,
+        averaging=0.95,
         batch=32,
         batch_by_length=True,
-        rounds=15,
-        round_steps=200,
+        rounds=12,
+        round_steps=100,
         patience=8,
         beam=1,
         threads=1,

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from wuglab_worker.probes.neural.batches import Batches
 from wuglab_worker.probes.neural.network import Network
-from wuglab_worker.probes.neural.optimisers import learning_rate, loss_scale, make_optimiser
+from wuglab_worker.probes.neural.optimisers import learning_rate, loss_scale, make_optimisers
 from wuglab_worker.probes.neural.presets import Preset
 from wuglab_worker.probes.neural.search import predict
 from wuglab_worker.probes.system import Example, Query, Training
@@ -43,7 +43,7 @@ class Trainer:
         # `to` packs a copied LSTM's weights into the one block that cuDNN wants.
         self.best = deepcopy(self.network).to(device)
         self.average = deepcopy(self.network).to(device) if preset.averaging else self.network
-        self.optimiser = make_optimiser(self.network, preset)
+        self.optimisers = make_optimisers(self.network, preset)
         self.batches = Batches(self.network, train, preset, seed, device)
         self.round_steps = max(preset.round_steps, self.batches.per_epoch)
         self.steps = preset.rounds * self.round_steps
@@ -57,14 +57,15 @@ class Trainer:
 
     def update(self, lemmas: Tensor, features: Tensor, choices: Tensor) -> None:
         self.standing.step += 1
-        for group in self.optimiser.param_groups:
-            group["lr"] = learning_rate(self.preset, self.standing.step, self.steps)
-        self.optimiser.zero_grad()
         loss = self.network.loss(lemmas, features, choices, self.preset.label_smoothing)
         torch.autograd.backward(loss * loss_scale(self.preset, choices))
         if self.preset.gradient_limit:
             torch.nn.utils.clip_grad_norm_(self._weights, self.preset.gradient_limit, foreach=True)
-        self.optimiser.step()
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = learning_rate(self.preset, self.standing.step, self.steps)
+            optimiser.step()
+            optimiser.zero_grad()
         if self.preset.averaging:
             with torch.no_grad():
                 for averaged, weight in zip(self._averaged_weights, self._weights, strict=True):
@@ -87,7 +88,7 @@ class Trainer:
             "identity": self.identity,
             "standing": asdict(self.standing),
             "generator": self.generator.get_state(),
-            "optimiser": self.optimiser.state_dict(),
+            "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
             "networks": [network.state_dict() for network in (self.network, self.average, self.best)],
         }
         torch.save(saved, buffer := io.BytesIO())
@@ -100,7 +101,8 @@ class Trainer:
             return
         self.standing = Standing(**saved["standing"])
         self.generator.set_state(saved["generator"])
-        self.optimiser.load_state_dict(saved["optimiser"])
+        for optimiser, state in zip(self.optimisers, saved["optimisers"], strict=True):
+            optimiser.load_state_dict(state)
         for network, weights in zip((self.network, self.average, self.best), saved["networks"], strict=True):
             network.load_state_dict(weights)
 
