@@ -26,7 +26,7 @@ import pandas as pd
 from wuglab.db import Database
 from wuglab.settings import Settings
 from wuglab.store.studies import find_study
-from wuglab_stats.outputs.tidy import tidy_answers
+from wuglab_stats.queries.tidy import tidy_answers
 
 with Database(Settings()).read() as conn:
     data = tidy_answers(conn, find_study(conn, "big"))

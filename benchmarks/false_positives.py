@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from tests.stats.worlds import simulate_answers
 from wuglab_stats.analysis.cells import ALPHA, NotEstimable
 from wuglab_stats.analysis.comparisons import holm
 from wuglab_stats.analysis.formula import parse_formula
 from wuglab_stats.analysis.language_test import language_scores, slope_test
-from wuglab_stats.analysis.power import World, simulate_answers
 from wuglab_stats.analysis.regression import fit
+from wuglab_stats.analysis.simulation import World
 
 NO_EFFECT = World(odds_ratio=1, language_sd=0.3, item_sd=1.0, rater_sd=0, models=20)
 PUBLISHED = "correct ~ T * I + (1|question)"
@@ -40,7 +41,7 @@ STUDIES = [
 
 def simulate(study: Study, rng: np.random.Generator) -> pd.DataFrame:
     """Only I can have an effect: T and E are noise."""
-    measure, outcomes = simulate_answers(study.world, study.languages, 23, 1, 1, rng)
+    measure, outcomes = simulate_answers(study.world, (study.languages, 23, 1), 1, rng)
     language, question, model = np.indices(outcomes[0].shape).reshape(3, -1)
     correct = outcomes.ravel().astype(int)
     noise = rng.normal(size=(2, study.languages))
@@ -57,6 +58,7 @@ def simulate(study: Study, rng: np.random.Generator) -> pd.DataFrame:
             "correct": correct,
             "wrong": 1 - correct,
             "pending": 0,
+            "chance": np.nan,
         }
     )
     if not study.uneven:

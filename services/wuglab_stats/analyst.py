@@ -12,27 +12,26 @@ import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wuglab.errors import InvalidInput, Unavailable, WuglabError
-from wuglab.settings import Settings
 
-
-class OutOfTime(InvalidInput):
-    pass
+if TYPE_CHECKING:  # a command starts a subprocess before its own slow imports
+    from wuglab.settings import Settings
+    from wuglab.store.studies import Study
 
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """`function` is "module:name", so that only the subprocess imports it.
+    """`function` is "module:name" within this package, so that only the subprocess imports it.
 
-    It is called as `function(conn, study, **arguments)`, and returns bytes.
+    It is given a connection, the study if there is one, and the `arguments`. It returns bytes.
     """
 
     function: str
-    study_id: int | None
+    study: "Study | None"
     arguments: dict[str, Any]
-    settings: Settings
+    settings: "Settings"
 
 
 class Analysts:
@@ -44,10 +43,11 @@ class Analysts:
         self._lock = threading.Lock()
         atexit.register(self.close)
 
-    def warm_up(self) -> None:
+    def warm_up(self, *preparations: str) -> None:
+        """Starts the first subprocess, which calls these functions before it takes a task."""
         with self._lock:
-            if not self._idle:
-                self._idle.append(_start())
+            if not self._idle and not self._busy:
+                self._idle.append(_start(*preparations))
 
     def run(self, task: Task) -> bytes:
         process = self._take()
@@ -69,7 +69,7 @@ class Analysts:
             process.kill()
             process.wait()
             if expired.is_set():
-                raise OutOfTime(
+                raise InvalidInput(
                     f"The analysis was stopped after {limit:g} s. Simplify the formula, "
                     "or have the operator raise WUGLAB_ANALYSIS_SECONDS."
                 ) from None
@@ -110,10 +110,13 @@ class Analysts:
                 _end(process)
 
 
-def _start() -> "subprocess.Popen[bytes]":
+analysts = Analysts()
+
+
+def _start(*preparations: str) -> "subprocess.Popen[bytes]":
     """Not multiprocessing, whose children would run the caller's main script again."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "wuglab_stats.analyst_process"],
+        [sys.executable, "-P", "-m", "wuglab_stats.analyst_process", *preparations],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"} | dict(os.environ),

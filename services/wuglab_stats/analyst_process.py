@@ -8,6 +8,7 @@ import pkgutil
 import sys
 import traceback
 from contextlib import suppress
+from typing import Any
 
 from wuglab.db import Database
 from wuglab.errors import WuglabError
@@ -21,6 +22,8 @@ ORPHAN_GRACE_SECONDS = 10
 def main() -> None:
     tasks, outcomes, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     importlib.import_module("wuglab_stats.tasks")
+    for preparation in sys.argv[1:]:
+        _function(preparation)()
     gc.freeze()  # or every collection would walk all of pandas and scipy
     opened: tuple[Settings, Database] | None = None
     while True:
@@ -39,13 +42,18 @@ def main() -> None:
 def _outcome(task: Task, db: Database) -> bytes | WuglabError | str:
     try:
         with db.read() as conn:
-            study = None if task.study_id is None else load_study(conn, task.study_id)
-            result: bytes = pkgutil.resolve_name(task.function)(conn, study, **task.arguments)
+            # Read again, since it may have been frozen while the task waited.
+            study = [load_study(conn, task.study.id)] if task.study else []
+            result: bytes = _function(task.function)(conn, *study, **task.arguments)
             return result
     except WuglabError as error:
         return error
     except Exception:
         return traceback.format_exc()
+
+
+def _function(name: str) -> Any:
+    return pkgutil.resolve_name(f"wuglab_stats.{name}")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from wuglab.errors import TooFrequent
 
 MOST_BYTES = 128 * 2**20
+BYTES_OF_AN_ENTRY = 2000  # beside its result, which may be empty
 MOST_WAITING = 64
 
 
@@ -43,6 +44,6 @@ class ResultCache:
         future.set_result(result)
         with self._lock:
             self._done[key] = self._running.pop(key)
-            self._bytes += len(result)
+            self._bytes += BYTES_OF_AN_ENTRY + len(result)
             while self._bytes > MOST_BYTES:
-                self._bytes -= len(self._done.popitem(last=False)[1].result())
+                self._bytes -= BYTES_OF_AN_ENTRY + len(self._done.popitem(last=False)[1].result())

@@ -1,88 +1,101 @@
 """Answers a request for a result: from the caller's copy, from the cache, or from an analyst.
 
-A result's key, which is also its ETag, holds the version of the study's data. A change to the data
-therefore leaves nothing to invalidate. The analyst reads after the version was taken, so a result is
-never older than its key.
+A result's key, which is also its ETag, holds the version of the data. A change to the data therefore leaves
+nothing to invalidate. The analyst reads after the version was taken, so a result is never older than its key.
 """
 
 import asyncio
 import threading
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
-from fastapi import Request, Response
-from sqlalchemy import Connection
+from fastapi import Depends, Request, Response
 
 from wuglab import __version__
+from wuglab.payloads import Name
+from wuglab.store.error_analysis import suggest_error_types
 from wuglab.store.items import digest
-from wuglab.store.studies import data_version, find_study
-from wuglab.web.context import Context
-from wuglab_stats.analysis.results import Report
-from wuglab_stats.analyst import Analysts, Task
+from wuglab.store.studies import Study, data_version, find_study
+from wuglab.web.context import Context, Ctx
+from wuglab_stats.analyst import Task, analysts
 from wuglab_stats.cache import ResultCache
 
 JSON = "application/json"
-ACCURACY = "wuglab_stats.tasks:accuracy"
-REPORT = "wuglab_stats.tasks:report"
-TYPE_ERRORS = "wuglab_stats.outputs.tasks:type_errors"
-QUICK = (ACCURACY, "wuglab_stats.outputs.tasks:accuracy_fragment", TYPE_ERRORS)
+REPORT = "tasks:report"
+# These fit nothing. They have a lane of their own, so that they never wait behind a fit.
+QUICK = ("tasks:accuracy", "tasks:columns", "outputs.tasks:accuracy_fragment")
 
-_analysts = Analysts()
 _cache = ResultCache()
-# Accuracy has a lane of its own, so that it never waits behind fits.
-_fit_lane, _accuracy_lane = threading.Semaphore(2), threading.Semaphore(1)
+_fit_lane, _quick_lane = threading.Semaphore(2), threading.Semaphore(1)
 
 
 async def keep_analysts(_: Context) -> None:
-    """Has a subprocess ready for the first request, and lets no fit hold up a shutdown."""
-    _analysts.warm_up()
+    """Has a subprocess ready for the first page, and lets no fit hold up a shutdown."""
+    analysts.warm_up("outputs.tasks:prepare")
     try:
         await asyncio.Event().wait()
     finally:
-        _analysts.interrupt()
+        analysts.interrupt()
 
 
-async def serve(
-    request: Request,
-    context: Context,
-    name: str | None,
-    function: str,
-    media_type: str = JSON,
-    **arguments: Any,
-) -> Response:
-    key, task = await _prepare(context, name, function, arguments)
-    headers = {"ETag": f'"{key}"', "Cache-Control": "private, no-cache"}
-    held = {tag.strip().removeprefix("W/") for tag in request.headers.get("if-none-match", "").split(",")}
-    if headers["ETag"] in held:
-        return Response(status_code=304, headers=headers)
-    return Response(await _result(key, task), headers=headers, media_type=media_type)
+@dataclass(frozen=True, slots=True)
+class Results:
+    """The results of one version of some data. `function` and `arguments` are those of a `Task`."""
+
+    context: Context
+    version: str = ""
+    study: Study | None = None
+
+    async def serve(
+        self, request: Request, function: str, media_type: str = JSON, **arguments: Any
+    ) -> Response:
+        headers = {"ETag": f'"{self._key(function, arguments)}"', "Cache-Control": "private, no-cache"}
+        held = {tag.strip().removeprefix("W/") for tag in request.headers.get("if-none-match", "").split(",")}
+        if headers["ETag"] in held:
+            return Response(status_code=304, headers=headers)
+        return Response(await self.get(function, **arguments), headers=headers, media_type=media_type)
+
+    async def serve_from_report(
+        self, request: Request, function: str, media_type: str = JSON, **arguments: Any
+    ) -> Response:
+        """The function is given the report in the place of the study, so that nothing is fitted twice."""
+        report = await self.get(REPORT)
+        return await replace(self, study=None).serve(
+            request, function, media_type, report=report, **arguments
+        )
+
+    async def get(self, function: str, **arguments: Any) -> bytes:
+        if function == REPORT:
+            await self.typed_study()
+        settings = self.context.settings.model_copy(update={"home": self.context.settings.home.absolute()})
+        task = Task(function, self.study, arguments, settings)
+
+        def compute() -> bytes:
+            with _quick_lane if function in QUICK else _fit_lane:
+                return analysts.run(task)
+
+        return await asyncio.wrap_future(_cache.get(self._key(function, arguments), compute))
+
+    async def typed_study(self) -> Study:
+        """The study, once each of its wrong forms has an error type."""
+        study = self.study
+        assert study is not None
+
+        def compute() -> bytes:
+            suggest_error_types(self.context.db, study)
+            return b""
+
+        await asyncio.wrap_future(_cache.get(self._key("error types", {}), compute))
+        return study
+
+    def _key(self, function: str, arguments: dict[str, Any]) -> str:
+        return digest(__version__, self.version, function, repr(arguments))
 
 
-async def result_of(context: Context, name: str, function: str, **arguments: Any) -> bytes:
-    return await _result(*await _prepare(context, name, function, arguments))
+def study_results(name: Name, context: Ctx) -> Results:
+    with context.db.read() as conn:
+        study = find_study(conn, name)
+        return Results(context, data_version(conn, study), study)
 
 
-async def study_report(context: Context, name: str) -> Report:
-    return Report.model_validate_json(await result_of(context, name, REPORT))
-
-
-async def _prepare(
-    context: Context, name: str | None, function: str, arguments: dict[str, Any]
-) -> tuple[str, Task]:
-    study_id, version = await asyncio.to_thread(context.db.reading, _version, name) if name else (None, "")
-    settings = context.settings.model_copy(update={"home": context.settings.home.absolute()})
-    return digest(__version__, version, function, repr(arguments)), Task(
-        function, study_id, arguments, settings
-    )
-
-
-def _version(conn: Connection, name: str) -> tuple[int | None, str]:
-    study = find_study(conn, name)
-    return study.id, data_version(conn, study)
-
-
-async def _result(key: str, task: Task) -> bytes:
-    def compute() -> bytes:
-        with _accuracy_lane if task.function in QUICK else _fit_lane:
-            return _analysts.run(task)
-
-    return await asyncio.wrap_future(_cache.get(key, compute))
+OfStudy = Annotated[Results, Depends(study_results)]

@@ -18,8 +18,8 @@ from wuglab_stats.analysis.results import AccuracyTables, Comparisons, Kind, Pow
 from wuglab_stats.freezing import frozen_report
 from wuglab_stats.queries.cells import load_cells
 from wuglab_stats.queries.columns import load_data
-from wuglab_stats.queries.facts import load_facts, trials_left
-from wuglab_stats.queries.keys import with_copying
+from wuglab_stats.queries.facts import has_repeats, load_facts, trials_left
+from wuglab_stats.queries.keys import copying_is_right
 
 FINER_THAN_A_CELL = ("rater", "sample")
 
@@ -42,12 +42,15 @@ def report(conn: Connection, study: Study) -> bytes:
     if stored := frozen_report(conn, study):
         return stored.encode()
     data = load_data(conn, study, ["rater"])
-    return _json(build_report(with_copying(conn, study, data.cells), load_facts(conn, study, data)))
+    copying = data.cells["item"].map(pd.Series(copying_is_right(conn, study), dtype=float))
+    return _json(build_report(data.cells.assign(copy_correct=copying), load_facts(conn, study, data)))
 
 
 def columns(conn: Connection, study: Study) -> bytes:
-    data = load_data(conn, study, FINER_THAN_A_CELL)
-    return orjson.dumps([quoted(name) for name in data.columns if data.cells[name].nunique() > 1])
+    data = load_data(conn, study, ["rater"])
+    varies = {name: data.cells[name].nunique() > 1 for name in data.columns if name != "sample"}
+    varies["sample"] = has_repeats(conn, study)  # a cell for each sample would take far longer
+    return orjson.dumps([quoted(name) for name in data.columns if varies[name]])
 
 
 def regress(conn: Connection, study: Study, formula: str, kind: Kind | None) -> bytes:
@@ -60,9 +63,11 @@ def regress(conn: Connection, study: Study, formula: str, kind: Kind | None) -> 
     return _json(result)
 
 
-def power(conn: Connection, study: Study | None, designs: PowerRequest) -> bytes:
-    if study is None:
-        return _json(plan(designs))
+def power(_: Connection, designs: PowerRequest) -> bytes:
+    return _json(plan(designs))
+
+
+def study_power(conn: Connection, study: Study, designs: PowerRequest) -> bytes:
     kind, cells = _of_kind(load_cells(conn, study), None)
     return _json(plan(designs, cells, kind))
 

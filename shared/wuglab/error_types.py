@@ -7,9 +7,8 @@ work for any language that has a list.
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from rapidfuzz import fuzz
 
 from wuglab.items import ErrorType
 from wuglab.languages import base_language
-from wuglab.lexicon import RARE, frequencies, has_word_list, list_spelling, native_words
+from wuglab.lexicon import COMMON, RARE, common_words, frequency_bands, has_word_list, list_spelling
 
 # Isolating languages: the bare word is what they use, and they have no affix to mismatch.
 UNINFLECTED = frozenset({"vi", "zh", "cmn", "yue", "th", "lo", "km", "my"})
@@ -39,29 +38,70 @@ class _Change(NamedTuple):
     suffix: str
 
 
+class _WordList:
+    """A language's list, read for one batch of forms. Nothing of it stays in a server's memory."""
+
+    def __init__(self, language: str, forms: Iterable[str]) -> None:
+        self.language = language
+        spellings = {form: list_spelling(form, language) for form in forms}
+        wanted, english = set(spellings.values()), common_words("en")
+        real: set[str] = set()
+        native: list[str] = []
+        for zipf, words in frequency_bands(language):
+            if zipf >= RARE:
+                real |= wanted.intersection(words)
+            if zipf > COMMON:  # English turns up in every list
+                native += (word for word in words if zipf >= english.get(word, 0))
+        self.real_words = {form for form, spelling in spellings.items() if spelling in real}
+        # Sorted, so that the words with one prefix, or spelt backwards one suffix, stand together.
+        self._forwards, self._backwards = sorted(native), sorted(word[::-1] for word in native)
+        self._native = set(native)
+        self._alternating: dict[tuple[str, str], bool] = {}
+
+    def is_common(self, prefix: str, suffix: str) -> bool:
+        """Whether many words begin so, and many end so."""
+        starts = _remainders(self._forwards, list_spelling(prefix, self.language))
+        return self._reach(starts, COMMON_SHARE) and self._reach(self._stems(suffix), COMMON_SHARE)
+
+    def alternates(self, old: str, new: str) -> bool:
+        """Whether many words come with both endings, as German "Auto" and "Autos" do."""
+        if (old, new) not in self._alternating:
+            ending = list_spelling(old, self.language)
+            both = (stem for stem in self._stems(new) if stem[::-1] + ending in self._native)
+            self._alternating[old, new] = self._reach(both, ALTERNATING_SHARE)
+        return self._alternating[old, new]
+
+    def _stems(self, suffix: str) -> Iterator[str]:
+        """Spelt backwards."""
+        return _remainders(self._backwards, list_spelling(suffix, self.language)[::-1])
+
+    def _reach(self, stems: Iterator[str], share: float) -> bool:
+        enough = max(2, round(share * len(self._forwards)))
+        return len(list(islice(stems, enough))) == enough
+
+
 def likeliest_errors(wrong: Sequence[tuple[str, str]], language: str) -> list[ErrorType]:
-    """A type for each nonce word and its wrong form, both normalised. The full word list is not kept."""
+    """A type for each nonce word and its wrong form, both normalised."""
     cores = [_core(word, form) for word, form in wrong]
-    spelt = [list_spelling(core, language) if has_word_list(language) else core for core in cores]
-    zipf = frequencies(spelt, language)
-    return [
-        _error_type(word, core, language, is_real=zipf.get(spelling, 0) >= RARE)
-        for (word, _), core, spelling in zip(wrong, cores, spelt, strict=True)
-    ]
+    words = _WordList(language, cores) if has_word_list(language) else None
+    return [_error_type(word, core, language, words) for (word, _), core in zip(wrong, cores, strict=True)]
 
 
-def _error_type(word: str, core: str, language: str, *, is_real: bool) -> ErrorType:
+def _error_type(word: str, core: str, language: str, words: _WordList | None) -> ErrorType:
     inflects = base_language(language) not in UNINFLECTED
     if not word or (fuzz.ratio(_plain(word), _plain(core)) < RESEMBLANCE and word not in core):
         return ErrorType.OTHER
     if core == word:  # alone, or beside an article or an auxiliary
         return ErrorType.IGNORANCE if inflects else ErrorType.OTHER
-    if _is_english(word, core, language):
-        return ErrorType.ENGLISH_FALLBACK
-    if is_real:
-        return ErrorType.REAL_WORD
     change = _change(word, core)
-    return ErrorType.MISMATCH if inflects and change and _is_native(change, language) else ErrorType.OTHER
+    if change and base_language(language) != "en" and _ends_in_english(core, change):
+        is_shared = inflects and words and words.alternates(change.old_suffix, change.suffix)
+        if not is_shared:
+            return ErrorType.ENGLISH_FALLBACK
+    if words and core in words.real_words:
+        return ErrorType.REAL_WORD
+    is_native = change and (words is None or _is_native(change, words))
+    return ErrorType.MISMATCH if inflects and is_native else ErrorType.OTHER
 
 
 def _core(word: str, form: str) -> str:
@@ -83,58 +123,22 @@ def _change(word: str, form: str) -> _Change | None:
     return _Change(word[:start], form[:at], word[start + size :], form[at + size :])
 
 
-def _is_english(word: str, form: str, language: str) -> bool:
-    change = _change(word, form)
-    if base_language(language) == "en" or change is None or change.prefix or change.old_prefix:
+def _ends_in_english(form: str, change: _Change) -> bool:
+    if change.prefix or change.old_prefix:
         return False
-    stem = form.removesuffix(change.suffix)
+    last = form.removesuffix(change.suffix)[-1]
     # English doubles a final consonant, and shares a final e with the ending.
-    ending = {change.suffix, change.suffix.removeprefix(stem[-1]), stem[-1] + change.suffix} & ENGLISH_ENDINGS
-    if not ending:
-        return False
-    if base_language(language) in UNINFLECTED or not has_word_list(language):
-        return True
-    return not _alternates(language, change.old_suffix, change.suffix)
+    return bool({change.suffix, change.suffix.removeprefix(last), last + change.suffix} & ENGLISH_ENDINGS)
 
 
-def _is_native(change: _Change, language: str) -> bool:
-    if not has_word_list(language):
-        return True
+def _is_native(change: _Change, words: _WordList) -> bool:
     old, new = (_VOWELS.sub("", _plain("".join(parts))) for parts in (change[::2], change[1::2]))
     # The lists split words at an apostrophe, or leave it out.
-    suffix = change.suffix.replace("'", "")
-    return old == new or (_is_common(language, change.prefix, suffix=False) and _is_common(language, suffix))
+    return old == new or words.is_common(change.prefix, change.suffix.replace("'", ""))
 
 
-@lru_cache(maxsize=2**14)
-def _is_common(language: str, affix: str, *, suffix: bool = True) -> bool:
-    return _reaches(_stems(language, affix, suffix=suffix), COMMON_SHARE, language)
-
-
-@lru_cache(maxsize=2**14)
-def _alternates(language: str, old: str, new: str) -> bool:
-    """Whether many words come with both endings, as German "Auto" and "Autos" do."""
-    with_old = set(_stems(language, old))
-    return _reaches((stem for stem in _stems(language, new) if stem in with_old), ALTERNATING_SHARE, language)
-
-
-def _reaches(stems: Iterator[str], share: float, language: str) -> bool:
-    enough = max(2, round(share * len(_words(language, backwards=True))))
-    return len(list(islice(stems, enough))) == enough
-
-
-def _stems(language: str, affix: str, *, suffix: bool = True) -> Iterator[str]:
-    """What is left of each of the language's words that has the affix."""
-    ordered, affix = (
-        _words(language, backwards=suffix),
-        list_spelling(affix, language)[:: -1 if suffix else 1],
-    )
-    following = (ordered[index] for index in range(bisect_left(ordered, affix), len(ordered)))
-    bearers = takewhile(lambda word: word.startswith(affix), following)
-    return (word[len(affix) :] for word in bearers if len(word) > len(affix) + SHORTEST_STEM)
-
-
-@lru_cache(maxsize=2)
-def _words(language: str, *, backwards: bool) -> list[str]:
-    """Sorted, so that the words with one prefix, or spelt backwards one suffix, stand together."""
-    return sorted(word[::-1] if backwards else word for word in native_words(language))
+def _remainders(ordered: list[str], start: str) -> Iterator[str]:
+    """What is left of each word that has this start."""
+    following = (ordered[index] for index in range(bisect_left(ordered, start), len(ordered)))
+    bearers = takewhile(lambda word: word.startswith(start), following)
+    return (word[len(start) :] for word in bearers if len(word) > len(start) + SHORTEST_STEM)

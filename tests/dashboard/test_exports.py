@@ -9,14 +9,19 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sqlalchemy import select, update
 
 from tests.dashboard.scenes import HOSTILE, ITEMS, csv_rows, exported, judge, run_pilot
 from tests.support.needs import eventually
 from wuglab.client import Caveat
 from wuglab.errors import InvalidInput, NotFound
+from wuglab.schema.jobs import arms
+from wuglab.schema.studies import answers as stored
 from wuglab_stats.outputs import formats
+from wuglab_stats.queries import answers
 
 PUBLIC = ["language", "question", "blank", "model", "sample", "answer", "status", "correct", "source"]
+SCRIPT = Path(formats.__file__).parents[1] / "static" / "refit.R"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "replicate_dang2024.py"
 
 
@@ -97,6 +102,43 @@ def test_the_drill_down_finds_what_each_figure_counts(lab):
         assert lab.http.get(f"/v1/studies/pilot/answers/{path}".replace("/?", "?")).status_code in (404, 422)
 
 
+def test_pages_join_up_however_far_a_filter_has_to_look(lab, monkeypatch):
+    monkeypatch.setattr(answers, "FIRST_ITEMS", 1)
+    monkeypatch.setattr(answers, "GROWTH", 2)
+    items = [row | {"question": f"{row['question']}.{copy}"} for row in ITEMS for copy in range(2)]
+    run_pilot(lab.serve(), items=[row | {"text": f"{row['question']}: {row['text']}"} for row in items])
+
+    def fetch(**params):
+        return lab.client.call("GET", "/v1/studies/pilot/answers", **params)
+
+    for filters in ({}, {"language": "es"}, {"verdict": "pending"}, {"search": "snid", "model": "lab/one"}):
+        whole = fetch(**filters)["results"]
+        page, paged = {"next": 0}, []
+        while page["next"] is not None:
+            page = fetch(limit=3, offset=page["next"], **filters)
+            paged += page["results"]
+        assert len(whole) > 3 and paged == whole
+
+
+def test_r_fits_choices_against_chance_as_wuglab_does(laptop):
+    chance = random.Random(0)
+    items = [ITEMS[0] | {"question": str(n), "text": f"{n}. Two __."} for n in range(30)]
+    run_pilot(laptop.serve(), items=items, models=["lab/one", "lab/two"])
+    with laptop.db.write() as conn:
+        conn.execute(update(arms).values(kind="choice"))
+        for trial in conn.scalars(select(stored.c.job_id).order_by("arm_id", "entry_id")).all():
+            ranking = chance.choice([["blicks", "blick"], ["blick", "blicks"]]) + ["x"] * chance.randrange(4)
+            conn.execute(update(stored).filter_by(job_id=trial).values(form=ranking[0], ranking=ranking))
+    (laptop.folder / "answers.csv").write_bytes(laptop.http.get("/v1/studies/pilot/export").content)
+    shutil.copy(SCRIPT, laptop.folder)
+    formula = "correct ~ model + (1|question)"
+    ours = laptop.client.call("GET", "/v1/studies/pilot/regress", formula=formula)
+    assert [note["code"] for note in ours["caveats"]] == ["against_chance"]
+    assert [float(row["estimate"]) for row in refit(laptop.folder, formula).values()] == pytest.approx(
+        [term["estimate"] for term in ours["terms"]], abs=0.002
+    )
+
+
 def test_an_imported_column_replaces_the_measure_of_its_name_and_no_other_column(laptop):
     table = "language,question,model,rater,rating,I,source\nde,1,m,a,5,7,book\nes,1,m,b,1,,web\n"
     with pytest.warns(Caveat, match="built-in values"):
@@ -118,7 +160,7 @@ def test_r_fits_the_imported_columns_that_a_formula_names(laptop):
     table = "\n".join(["language,question,model,rater,rating,trial,source,item", *rows])
     laptop.serve("rating", "stats").client.import_ratings("pilot", laptop.write("ratings.csv", table))
     (laptop.folder / "answers.csv").write_bytes(laptop.http.get("/v1/studies/pilot/export").content)
-    shutil.copy(Path(formats.__file__).parents[1] / "static" / "refit.R", laptop.folder)
+    shutil.copy(SCRIPT, laptop.folder)
 
     formula = "correct ~ trial + source + item_imported + (1|question)"
     ours = laptop.client.call("GET", "/v1/studies/pilot/regress", formula=formula)["terms"]

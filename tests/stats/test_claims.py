@@ -9,15 +9,17 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
 
 from tests.stats.cells import codes, make_cells, set_outcome
+from tests.stats.worlds import simulate_answers
 from wuglab_stats.analysis.accuracy import accuracy_by
 from wuglab_stats.analysis.at_k import sampled_at_k
 from wuglab_stats.analysis.comparisons import compare_models
 from wuglab_stats.analysis.conclusion import conclude
-from wuglab_stats.analysis.language_test import language_scores
+from wuglab_stats.analysis.language_test import empirical_log_odds, language_scores, slopes
 from wuglab_stats.analysis.models import model_family, model_size
 from wuglab_stats.analysis.power import plan
 from wuglab_stats.analysis.report import Facts, build_report
 from wuglab_stats.analysis.results import PowerRequest
+from wuglab_stats.analysis.simulation import Size, World, headline_p_values
 
 RANKED = {"choice_candidates": 4, "choice_accepted": 1, "choice_rank": 2}
 
@@ -44,6 +46,23 @@ def test_the_headline_keeps_its_false_positive_rate_and_has_power():
 
     assert 0.03 < power(1) <= 0.07
     assert power(2) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("world", "size"),
+    [
+        (World(models=5), Size(12, 23, 3)),
+        (World(models=2, accuracy=0.97, odds_ratio=2), Size(8, 10, 2)),
+        (World(models=4, item_sd=4, model_sd=2), Size(20, 15, 1)),
+        (World(models=10, item_sd=0, language_sd=0, rater_sd=0, odds_ratio=1.15), Size(6, 30, 1)),
+        (World(models=1), Size(30, 1, 3)),
+    ],
+)
+def test_power_is_what_drawing_every_answer_would_give(world, size):
+    measure, outcomes = simulate_answers(world, size, 3000, np.random.default_rng(0))
+    drawn = slopes(measure, empirical_log_odds(outcomes.mean(axis=(2, 3)), size.blanks * world.models))[2]
+    (summed,) = headline_p_values(world, [size], 3000, seed=0)
+    assert np.mean(summed < 0.05) == pytest.approx(np.mean(drawn < 0.05), abs=0.035)
 
 
 def test_a_language_gains_nothing_from_meeting_only_the_better_model():

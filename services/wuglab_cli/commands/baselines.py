@@ -7,9 +7,9 @@ import typer
 
 from wuglab.errors import InvalidInput
 from wuglab_cli.commands.ratings import Language, study_path
-from wuglab_cli.connect import connect
 from wuglab_cli.options import AsJson, StudyName, Token, Url
 from wuglab_cli.output import note, print_json, print_table
+from wuglab_cli.results.connecting import connect_for_analysis
 
 app = typer.Typer(help="Compare models' forms with people's productions and ratings.", no_args_is_help=True)
 
@@ -54,7 +54,7 @@ def compare(
     token: Token = None,
 ) -> None:
     """Show the rank correlation of each model's distribution of forms with people's."""
-    with connect(url, token, "stats") as client:
+    with connect_for_analysis(url, token) as client:
         found = client.upload("POST", study_path(study, "baselines"), file, by=by, language=language)
     if as_json:
         print_json(found)

@@ -9,6 +9,7 @@ from wuglab.errors import InvalidInput
 from wuglab_cli.connect import connect
 from wuglab_cli.options import StudyName, Token, Url
 from wuglab_cli.output import note
+from wuglab_cli.results.connecting import connect_for_analysis
 
 app = typer.Typer()
 
@@ -62,7 +63,7 @@ def _save_each(
 ) -> None:
     from wuglab.api import path_of
 
-    with connect(url, token, "stats") as client:
+    with connect_for_analysis(url, token) as client:
         names = client.call("GET", path_of("studies", study, what))
         if not names:
             raise InvalidInput(f'"{study}" has no {what} yet, because none of its answers has a verdict.')

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from wuglab_cli.connect import connect
 from wuglab_cli.options import AsJson, StudyName, Token, Url
 from wuglab_cli.output import note, print_json
+from wuglab_cli.results.connecting import connect_for_analysis
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def report(
     """Show a study's accuracy, conclusions and regressions."""
     from wuglab.api import path_of
 
-    with connect(url, token, "stats") as client:
+    with connect_for_analysis(url, token) as client:
         if html:
             client.download(path_of("studies", name, "report.html"), html)
             note(f"Wrote {html}.")
@@ -59,7 +59,7 @@ def regress(
     """Fit one mixed-effects logistic regression. Numeric predictors are standardised."""
     from wuglab.api import path_of
 
-    with connect(url, token, "stats") as client:
+    with connect_for_analysis(url, token) as client:
         found = client.call(
             "GET", path_of("studies", name, "regress"), formula=formula, kind=kind and kind.value
         )
@@ -93,7 +93,7 @@ def power(
     from wuglab.api import path_of
 
     sizes = {"languages": languages, "blanks": blanks, "raters": raters}
-    with connect(url, token, "stats") as client:
+    with connect_for_analysis(url, token) as client:
         found = client.call(
             "GET",
             path_of("studies", name, "power") if name else path_of("power"),
@@ -120,7 +120,7 @@ def freeze(name: StudyName, url: Url = None, token: Token = None) -> None:
     """Fix a study's verdicts and report for good. No later judgment, key or measure changes them."""
     from wuglab.api import path_of
 
-    with connect(url, token, "stats") as client:
+    with connect_for_analysis(url, token) as client:
         frozen = client.call("POST", path_of("studies", name, "freeze"))
     print(f'"{name}" is frozen as of {frozen["frozen_at"]}.')
     if pending := sum(total["pending"] for total in frozen["totals"]):

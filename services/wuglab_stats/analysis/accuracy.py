@@ -6,52 +6,65 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
-from wuglab_stats.analysis.cells import ALPHA, COUNTS, records, sum_by
-from wuglab_stats.analysis.results import Accuracy, CopyBaseline, Kind
+from wuglab_stats.analysis.caveats import scoring_caveats
+from wuglab_stats.analysis.cells import ALPHA, COUNTS, Floats, answered, group_codes, records, sum_by
+from wuglab_stats.analysis.results import Accuracy, AccuracyViews, CopyBaseline, Kind
 
 
-def accuracy_by(cells: pd.DataFrame, by: Sequence[str]) -> list[Accuracy]:
-    keys = ["kind", *by]
-    by_chance = cells["chance"].fillna(0) * (cells["correct"] + cells["wrong"])
-    sums = sum_by(cells.assign(by_chance=by_chance), keys, [*COUNTS, "by_chance"])
-    blanks = sum_by(cells, ["item", *keys], ["correct", "wrong"])
-    correct, n = blanks["correct"], blanks["correct"] + blanks["wrong"]
-    moments = {"correct_squared": correct**2, "correct_by_n": correct * n, "n_squared": n**2}
-    return _rows(sums.join(sum_by(blanks.assign(**moments), keys, list(moments)).drop(columns=keys)))
-
-
-def _rows(sums: pd.DataFrame) -> list[Accuracy]:
-    correct, pending = sums["correct"], sums["pending"]
-    n = correct + sums["wrong"]
-    accuracy = correct / n
-    effective = _effective_size(sums, accuracy, n)
-    low, high = proportion_confint(accuracy * effective, effective, ALPHA, method="wilson")
-    table = sums.assign(
-        n=n,
-        accuracy=accuracy,
-        ci_low=np.minimum(low, accuracy),
-        ci_high=np.maximum(high, accuracy),
-        bound_low=correct / (n + pending),
-        bound_high=(correct + pending) / (n + pending),
-        answer_rate=1 - sums["no_answer"] / (n + pending),
-        accuracy_answered=correct / (n - sums["no_answer"]),
-        chance=(sums["by_chance"] / n).where(sums["kind"] == "choice"),
+def accuracy_views(cells: pd.DataFrame, trials_left: int) -> AccuracyViews:
+    return AccuracyViews(
+        totals=accuracy_by(cells, []),
+        accuracy=accuracy_by(cells, ["language", "model", "prompt"]),
+        accuracy_by_language=accuracy_by(cells, ["language"]),
+        accuracy_by_model=accuracy_by(cells, ["model"]),
+        accuracy_by_prompt=accuracy_by(cells, ["prompt"]),
+        accuracy_by_phenomenon=[row for row in accuracy_by(cells, ["phenomenon"]) if row.phenomenon],
+        caveats=list(scoring_caveats(cells, trials_left)),
     )
-    return sorted((Accuracy(**row) for row in records(table)), key=lambda row: row.kind != "free")
 
 
-def _effective_size(
-    sums: pd.DataFrame, accuracy: "pd.Series[float]", n: "pd.Series[int]"
-) -> "pd.Series[float]":
+@np.errstate(divide="ignore", invalid="ignore")  # a share of no answers is NaN, and then None
+def accuracy_by(cells: pd.DataFrame, by: Sequence[str]) -> list[Accuracy]:
+    table = sum_by(cells, ["kind", *by], COUNTS)
+    groups = group_codes(cells, ["kind", *by])[0]
+    correct, wrong, pending, no_answer = (
+        table[name].to_numpy() for name in ("correct", "wrong", "pending", "no_answer")
+    )
+    n = correct + wrong
+    accuracy = correct / n
+    effective = _effective_sizes(cells, groups, accuracy)
+    low, high = proportion_confint(accuracy * effective, effective, ALPHA, method="wilson")
+    by_chance = np.bincount(groups, np.nan_to_num(cells["chance"]) * answered(cells))
+    shares = {
+        "n": n,
+        "accuracy": accuracy,
+        "ci_low": np.minimum(low, accuracy),
+        "ci_high": np.maximum(high, accuracy),
+        "bound_low": correct / (n + pending),
+        "bound_high": (correct + pending) / (n + pending),
+        "answer_rate": 1 - no_answer / (n + pending),
+        "accuracy_answered": correct / (n - no_answer),
+        "chance": np.where(table["kind"] == "choice", by_chance / n, np.nan),
+    }
+    rows = (Accuracy(**row) for row in records(table.join(pd.DataFrame(shares))))
+    return sorted(rows, key=lambda row: row.kind != "free")
+
+
+def _effective_sizes(cells: pd.DataFrame, groups: np.ndarray, accuracy: Floats) -> Floats:
     """How many independent answers would be as informative (Kish 1965; Korn and Graubard 1998).
 
     It lies between the number of answers and, at worst, the number of blanks.
     """
-    fewest = n**2 / sums["n_squared"]
-    scatter = sums["correct_squared"] - 2 * accuracy * sums["correct_by_n"] + accuracy**2 * sums["n_squared"]
-    variance = scatter.clip(lower=0) / n**2
-    effective = (accuracy * (1 - accuracy) / variance).where(fewest >= 2)
-    return effective.fillna(fewest).clip(fewest, n.astype(float))
+    counts = ["correct", "wrong"]
+    blanks = sum_by(cells[["item", *counts]].assign(group=groups), ["item", "group"], counts)
+    group, correct, wrong = (blanks[name].to_numpy() for name in ("group", "correct", "wrong"))
+    sizes = correct + wrong
+    n = np.bincount(group, sizes)
+    fewest = n**2 / np.bincount(group, sizes**2)
+    variance = np.bincount(group, (correct - accuracy[group] * sizes) ** 2) / n**2
+    effective = accuracy * (1 - accuracy) / variance
+    bounded: Floats = np.where((fewest >= 2) & ~np.isnan(effective), effective, fewest).clip(fewest, n)
+    return bounded
 
 
 def copy_baseline(cells: pd.DataFrame, kind: Kind) -> list[CopyBaseline]:

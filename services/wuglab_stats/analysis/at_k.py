@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import comb
 
-from wuglab_stats.analysis.cells import OUTCOMES, records, sum_by
-from wuglab_stats.analysis.design import Floats
+from wuglab_stats.analysis.cells import OUTCOMES, Floats, records, sum_by
 from wuglab_stats.analysis.results import AccuracyAtK
 
 KS = (1, 2, 3, 4, 5, 10, 20, 50, 100)

@@ -19,6 +19,10 @@ UNAPPROVED = [
     (Review.DRAFT, "draft_items", "Translated by a model as drafts"),
     (Review.MODEL_LABELLED, "model_labelled_items", "Written by a model"),
 ]
+AGAINST_CHANCE = Note(
+    code="against_chance",
+    message="Choices are fitted against each blank's chance, as by + offset(qlogis(chance)) in lme4.",
+)
 
 
 def scoring_caveats(counts: pd.DataFrame, trials_left: int) -> Iterator[Note]:

@@ -22,6 +22,8 @@ CHOICE_COLUMNS = ["choice_candidates", "choice_accepted", "choice_rank", "chance
 ALPHA = 0.05
 SPARSEST_TABLE = 8
 
+Floats = NDArray[np.float64]
+
 
 class NotEstimable(Exception):
     """The data cannot give this figure. It is reported in the figure's place, never as an error."""
@@ -66,8 +68,9 @@ def sum_by(cells: pd.DataFrame, by: Iterable[str], counts: Sequence[str] = OUTCO
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """The rows as plain values, with None for NaN."""
-    plain = frame.astype(object).where(frame.notna(), None)
-    return [dict(zip(frame.columns, row, strict=True)) for row in plain.to_numpy().tolist()]
+    values = frame.to_numpy(object)
+    rows = np.where(pd.isna(values), np.array(None), values).tolist()
+    return [dict(zip(frame.columns, row, strict=True)) for row in rows]
 
 
 def scored(cells: pd.DataFrame) -> pd.DataFrame:
@@ -79,11 +82,17 @@ def scored(cells: pd.DataFrame) -> pd.DataFrame:
     if not correct or not wrong:
         outcome = "correct" if correct else "wrong"
         raise NotEstimable(f"all_{outcome}", f"Every scored answer is {outcome}, so nothing varies.")
-    return cells[cells["correct"] + cells["wrong"] > 0]
+    return cells[answered(cells) > 0]
 
 
 def settle(cells: pd.DataFrame, pending_as: Literal["correct", "wrong"]) -> pd.DataFrame:
     return cells.assign(**{pending_as: cells[pending_as] + cells["pending"]}, pending=0)
+
+
+def answered(cells: pd.DataFrame) -> Floats:
+    """How many of each cell's answers have a verdict."""
+    counts: Floats = cells["correct"].to_numpy(float) + cells["wrong"].to_numpy(float)
+    return counts
 
 
 def constant_within(cells: pd.DataFrame, column: str, unit: str) -> bool:

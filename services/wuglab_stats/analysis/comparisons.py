@@ -8,8 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtri
 from statsmodels.stats.multitest import multipletests
 
-from wuglab_stats.analysis.cells import ALPHA, sum_by
-from wuglab_stats.analysis.design import Floats
+from wuglab_stats.analysis.cells import ALPHA, Floats, sum_by
 from wuglab_stats.analysis.results import Comparison, Kind, Note
 from wuglab_stats.analysis.wording import counted, p_phrase
 
@@ -27,10 +26,10 @@ def compare_models(cells: pd.DataFrame, kind: Kind) -> list[Comparison]:
         shares = rows.pivot(index="item", columns="model", values="share")
         by_model = {str(model): shares[model].to_numpy(float) for model in sorted(shares.columns)}
         for first, second in itertools.combinations(by_model, 2):
-            blank = Comparison(
+            pair = Comparison(
                 first=first, second=second, prompt=str(prompt), kind=kind, blanks=0, sentence=""
             )
-            comparisons.append(_compare(blank, by_model[first] - by_model[second]))
+            comparisons.append(_compare(pair, by_model[first] - by_model[second]))
     tested = [comparison for comparison in comparisons if comparison.p is not None]
     for comparison, p in zip(tested, holm([comparison.p for comparison in tested]), strict=True):
         comparison.p_adjusted = p

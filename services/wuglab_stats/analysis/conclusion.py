@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from wuglab.languages import language_name
-from wuglab_stats.analysis.cells import ALPHA, NotEstimable, records, settle, sum_by
+from wuglab_stats.analysis.cells import ALPHA, NotEstimable, answered, records, settle, sum_by
+from wuglab_stats.analysis.chance import has_chance
 from wuglab_stats.analysis.comparisons import holm
 from wuglab_stats.analysis.formula import parse_formula, quoted
-from wuglab_stats.analysis.language_test import equivalence, language_scores, slope_test
+from wuglab_stats.analysis.language_test import as_known_or_guessed, equivalence, language_scores, slope_test
 from wuglab_stats.analysis.regression import left_out, regress
 from wuglab_stats.analysis.replication import families
 from wuglab_stats.analysis.results import Conclusion, Kind, LanguageScore, Note, Refit, Regression
@@ -29,7 +30,7 @@ def conclude(cells: pd.DataFrame, kind: Kind, measures: Sequence[str]) -> list[C
 
 def mixed_model(cells: pd.DataFrame, kind: Kind, predictor: str) -> Regression:
     """With intercepts for language, item and model, as far as the design repeats them."""
-    answers = (cells["correct"] + cells["wrong"]).sum()
+    answers = answered(cells).sum()
     groups = [
         f"(1|{group})" for group in ("language", "item", "model") if 1 < cells[group].nunique() < answers
     ]
@@ -38,7 +39,7 @@ def mixed_model(cells: pd.DataFrame, kind: Kind, predictor: str) -> Regression:
 
 
 def _test(cells: pd.DataFrame, kind: Kind, measure: str) -> Conclusion:
-    summed = sum_by(cells, ["language", "model", "prompt", "copy_correct", measure])
+    summed = sum_by(cells, ["language", "model", "prompt", "copy_correct", "chance", measure])
     result = Conclusion(
         measure=measure,
         kind=kind,
@@ -64,6 +65,8 @@ def _test(cells: pd.DataFrame, kind: Kind, measure: str) -> Conclusion:
         _without(scores, measure, sd, *family) for family in families(codes).items()
     ]
     result.where_copying_is_wrong = _where_copying_is_wrong(summed, measure, sd)
+    if has_chance(scores):
+        result.known_or_guessed = _refit(as_known_or_guessed(scores), measure, sd)
     if result.provisional:
         result.pending_as_correct = _retest(settle(summed, "correct"), measure, sd)
         result.pending_as_wrong = _retest(settle(summed, "wrong"), measure, sd)
@@ -80,12 +83,16 @@ def _settle_apart(cells: pd.DataFrame, correct_where: "pd.Series[bool]") -> pd.D
 
 
 def _without(scores: pd.DataFrame, measure: str, sd: float, label: str, languages: list[str]) -> Refit:
+    refit = _refit(scores[~scores["language"].isin(languages)], measure, sd)
+    return refit.model_copy(update={"without": label})
+
+
+def _refit(scores: pd.DataFrame, measure: str, sd: float) -> Refit:
     """Refits keep the whole study's `sd`, so that their estimates can be compared."""
     try:
-        refit = slope_test(scores[~scores["language"].isin(languages)], measure, sd)
+        return slope_test(scores, measure, sd)
     except NotEstimable as cause:
-        refit = Refit(term=measure, not_estimable=cause.note)
-    return refit.model_copy(update={"without": label})
+        return Refit(term=measure, not_estimable=cause.note)
 
 
 def _retest(cells: pd.DataFrame, measure: str, sd: float) -> Refit:
@@ -109,15 +116,21 @@ def _decide(result: Conclusion, tested: int) -> None:
     ratios = [math.exp(min(value, LARGEST_LOG_ODDS)) for value in (test.estimate, test.ci_low, test.ci_high)]
     result.odds_ratio, result.odds_ratio_low, result.odds_ratio_high = ratios
     label, scope = measure_label(result.measure), f"Across {len(result.languages)} languages"
-    scenarios = [refit for refit in (result.pending_at_lowest, result.pending_at_highest) if refit]
-    if result.p_adjusted < ALPHA and all(_agrees(refit, test) for refit in scenarios):
+    rivals = [
+        (result.pending_at_lowest, "how the pending answers are judged"),
+        (result.pending_at_highest, "how the pending answers are judged"),
+        (result.known_or_guessed, "how chance is allowed for"),
+    ]
+    doubts = [doubt for refit, doubt in rivals if refit and not _agrees(refit, test)]
+    if result.p_adjusted < ALPHA and not doubts:
         result.verdict = "effect"
-        claim = f"{scope}, accuracy {'falls' if test.estimate < 0 else 'rises'} with {label}"
+        score = "accuracy against chance" if result.known_or_guessed else "accuracy"
+        claim = f"{scope}, {score} {'falls' if test.estimate < 0 else 'rises'} with {label}"
         result.caveats[:0] = _dependences(result)
     elif result.p_adjusted < ALPHA:
         result.verdict = "inconclusive"
-        claim = f"{scope}, an effect of {label} depends on how the pending answers are judged"
-    elif bounds.equivalent and all(_within(refit, bounds.margin) for refit in scenarios):
+        claim = f"{scope}, an effect of {label} depends on {doubts[0]}"
+    elif bounds.equivalent and all(_within(refit, bounds.margin) for refit, _ in rivals if refit):
         result.verdict = "no_effect"
         claim = f"{scope}, any effect of {label} is smaller than an odds ratio of {bounds.margin} either way"
     else:

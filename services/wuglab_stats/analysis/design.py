@@ -11,15 +11,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from wuglab.errors import InvalidInput
-from wuglab_stats.analysis.cells import NotEstimable, group_codes, levels
+from wuglab_stats.analysis.cells import Floats, NotEstimable, group_codes, levels
+from wuglab_stats.analysis.chance import guess_log_odds, has_chance
 from wuglab_stats.analysis.formula import INTERCEPT, Formula, Product, RandomEffect, Variable
 from wuglab_stats.analysis.results import Scale
 
 MOST_COEFFICIENTS = 300
 MOST_SLOPES = 10
 MOST_VALUES = 50_000_000
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +55,7 @@ class Design:
     fixed: list[Column]
     groupings: list[Grouping]
     scales: dict[str, Scale]
+    offset: Floats | None  # for choices, the log odds of a guess
 
     @property
     def matrix(self) -> Floats:
@@ -92,7 +92,8 @@ def build_design(cells: pd.DataFrame, formula: Formula) -> Design:
         raise InvalidInput(
             "The formula's coefficients are ambiguous. Give each interaction its main effects."
         )
-    return Design(correct, wrong, fixed, groupings, scales)
+    offset = guess_log_odds(cells) if has_chance(cells) else None
+    return Design(correct, wrong, fixed, groupings, scales, offset)
 
 
 def is_numeric(cells: pd.DataFrame, variable: Variable) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linprog
 
 from wuglab_stats.analysis.cells import NotEstimable, constant_within
 from wuglab_stats.analysis.design import Design, Grouping, is_numeric
@@ -66,6 +67,23 @@ def check_rank(design: Design) -> None:
         )
 
 
+def check_groups(design: Design) -> None:
+    """Where no group has both outcomes, the optimiser would take long to find that their SD has no bound."""
+    answers = design.correct.sum() + design.wrong.sum()
+    for grouping in design.groupings:
+        correct, wrong = (np.bincount(grouping.codes, counts) for counts in (design.correct, design.wrong))
+        if answers >= 2 * grouping.size and not (correct * wrong).any():
+            raise _separated_groups(grouping)
+
+
+def _separated_groups(grouping: Grouping) -> NotEstimable:
+    return NotEstimable(
+        "separation",
+        f"Separation: nearly every {grouping.name} is all correct or all wrong, "
+        "so its random effect grows without bound and takes the estimates with it.",
+    )
+
+
 def check_estimates(design: Design, estimates: Estimates) -> None:
     variances = np.diag(estimates.vcov)
     sound = estimates.converged and np.all((variances > 0) & (variances < EXTREME_SE**2))
@@ -75,11 +93,7 @@ def check_estimates(design: Design, estimates: Estimates) -> None:
         raise NotEstimable("not_converged", "The fit did not converge. Try fewer random effects or slopes.")
     for grouping, sds in zip(design.groupings, estimates.sds, strict=True):
         if sds.max() > EXTREME_SD:
-            raise NotEstimable(
-                "separation",
-                f"Separation: nearly every {grouping.name} is all correct or all wrong, "
-                "so its random effect grows without bound and takes the estimates with it.",
-            )
+            raise _separated_groups(grouping)
     if not sound:
         raise NotEstimable(
             "no_standard_errors", "The data are too few or the predictors too alike to give standard errors."
@@ -88,8 +102,6 @@ def check_estimates(design: Design, estimates: Estimates) -> None:
 
 def _check_separation(design: Design) -> None:
     """Konis's (2007) linear program: is there a direction in which the likelihood rises for ever?"""
-    from scipy.optimize import linprog
-
     matrix = design.matrix
     signed = np.unique(np.vstack([matrix[design.correct > 0], -matrix[design.wrong > 0]]), axis=0)
     best = linprog(-signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(signed)), bounds=(-1, 1))

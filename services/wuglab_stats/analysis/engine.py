@@ -7,8 +7,10 @@ from typing import Any
 import glmm
 import numpy as np
 import pandas as pd
+from scipy.special import betaln
 
-from wuglab_stats.analysis.design import Design, Floats
+from wuglab_stats.analysis.cells import Floats
+from wuglab_stats.analysis.design import Design
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +29,8 @@ class Estimates:
 
 def estimate(design: Design) -> Estimates:
     """Maximum likelihood by the Laplace approximation, as lme4's glmer does it."""
-    # A cell's correct and wrong answers go in as two weighted rows. That keeps the log-likelihood of
-    # single answers, and spares glmm the zero deviance of a saturated fit, which it takes for divergence.
-    counts = np.column_stack([design.wrong, design.correct])
-    rows, outcome = np.nonzero(counts)
-    data: dict[str, Any] = {"correct": outcome.astype(float)}
+    rows, correct, answers = _binomial_rows(design)
+    data: dict[str, Any] = {"correct": correct / answers}
     names = {column.name: f"x{place}" for place, column in enumerate(design.fixed) if column.parts}
     data |= {names[column.name]: column.values[rows] for column in design.fixed if column.parts}
     terms = ["1" if len(names) < len(design.fixed) else "0", *names.values()]
@@ -40,8 +39,9 @@ def estimate(design: Design) -> Estimates:
         data[f"g{index}"] = pd.Categorical(grouping.codes[rows])
         slopes = "".join(f" + {names[column.name]}" for column in grouping.columns if column.parts)
         terms.append(f"(1{slopes} | g{index})")
+    offset = None if design.offset is None else design.offset[rows]
     with warnings.catch_warnings(action="ignore", category=glmm.DiagnosticWarning):
-        fit = glmm.fit(data, f"correct ~ {' + '.join(terms)}", "binomial", weights=counts[rows, outcome])
+        fit = glmm.fit(data, f"correct ~ {' + '.join(terms)}", "binomial", weights=answers, offset=offset)
     places = {name: place for place, (name, _) in enumerate(fit.re_groups)}
     with np.errstate(invalid="ignore", divide="ignore"):
         blocks = [fit.stddev_corr(places[f"g{index}"]) for index in range(len(places)) if fit.converged]
@@ -50,8 +50,26 @@ def estimate(design: Design) -> Estimates:
         vcov=fit.vcov,
         sds=[sds for sds, _ in blocks],
         correlations=[correlations for _, correlations in blocks],
-        loglik=fit.loglik,
+        loglik=fit.loglik - _log_orders(correct, answers),
         parameters=fit.df,
         converged=fit.converged,
         singular=fit.singular,
     )
+
+
+def _binomial_rows(design: Design) -> tuple[np.ndarray, Floats, Floats]:
+    """Each row's cell, its correct answers and all its answers.
+
+    A cell is a row, but the first with both outcomes is two. No fit then has a deviance of zero, which glmm
+    would take for divergence.
+    """
+    split = np.flatnonzero(design.correct * design.wrong)[:1]
+    rows = np.append(np.arange(len(design.correct)), split)
+    correct, wrong = np.append(design.correct, np.zeros(len(split))), design.wrong[rows]
+    wrong[split] = 0
+    return rows, correct, correct + wrong
+
+
+def _log_orders(correct: Floats, answers: Floats) -> float:
+    """The binomial coefficients, which the likelihood of single answers lacks."""
+    return float(-(np.log1p(answers) + betaln(correct + 1, answers - correct + 1)).sum())

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, stdtrit
 
-from wuglab_stats.analysis.cells import ALPHA, NotEstimable, records, sum_by
+from wuglab_stats.analysis.cells import ALPHA, NotEstimable, answered, records, sum_by
+from wuglab_stats.analysis.chance import guess_log_odds, has_chance, leads
 from wuglab_stats.analysis.formula import parse_formula
+from wuglab_stats.analysis.language_test import empirical_log_odds
 from wuglab_stats.analysis.regression import fit
 from wuglab_stats.analysis.results import CurvePoint, FigurePoint, Kind, Panel
 from wuglab_stats.analysis.wording import measure_label
@@ -14,8 +16,16 @@ CURVE_POINTS = 41
 
 
 def panel(cells: pd.DataFrame, kind: Kind, measure: str) -> Panel:
-    summed = sum_by(cells, ["language", measure])
-    shown = summed[summed[measure].notna() & (summed["correct"] + summed["wrong"] > 0)]
+    """Choices are shown as if every blank had the same chance, or guessing alone would draw a slope."""
+    summed = sum_by(cells, ["language", measure, "chance"])
+    decided = summed[summed[measure].notna() & (answered(summed) > 0)]
+    shown = sum_by(decided, ["language", measure])
+    guess = 0.0
+    if has_chance(decided):
+        guess = np.average(guess_log_odds(decided), weights=answered(decided))
+        n = answered(shown)
+        log_odds = empirical_log_odds(shown["correct"].to_numpy(float) / n, n)
+        shown["at_common_chance"] = expit(guess + leads(decided, ["language", measure], log_odds))
     points = [FigurePoint(x=row[measure], **row) for row in records(shown)]
     result = Panel(measure=measure, label=measure_label(measure), kind=kind, points=points, curve=[])
     try:
@@ -26,7 +36,7 @@ def panel(cells: pd.DataFrame, kind: Kind, measure: str) -> Panel:
     x = np.linspace(shown[measure].min(), shown[measure].max(), CURVE_POINTS)
     scale = fitted.design.scales[measure]
     matrix = np.column_stack([np.ones_like(x), (x - scale.mean) / scale.sd])
-    log_odds = matrix @ fitted.estimates.beta
+    log_odds = guess + matrix @ fitted.estimates.beta
     # The band counts languages, not answers, as the headline test does.
     quantile = stdtrit(max(shown["language"].nunique() - 2, 1), 1 - ALPHA / 2)
     reach = quantile * np.sqrt(((matrix @ fitted.estimates.vcov) * matrix).sum(axis=1))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from wuglab_stats.analysis.cells import ALPHA, NotEstimable, group_codes, scored, sum_by
-from wuglab_stats.analysis.design import Floats
+from wuglab_stats.analysis.cells import ALPHA, Floats, NotEstimable, answered, group_codes, scored, sum_by
+from wuglab_stats.analysis.chance import LEAST_CHANCE, leads
 from wuglab_stats.analysis.diagnostics import FEWEST_LANGUAGES, require_languages
 from wuglab_stats.analysis.regression import complete
 from wuglab_stats.analysis.results import Equivalence, Refit
@@ -19,16 +19,33 @@ EQUIVALENCE_MARGIN = 1.5
 
 
 def language_scores(cells: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """A row for each language: its `value` of the measure, its `n` answers, `accuracy` and `log_odds`."""
-    summed = scored(sum_by(complete(cells, [measure]), ["language", "model", "prompt", measure]))
+    """A row for each language: its `value` of the measure, `n` answers, `accuracy`, `chance` and `log_odds`.
+
+    The log odds of choices are their lead over a guess.
+    """
+    summed = scored(sum_by(complete(cells, [measure]), ["language", "model", "prompt", "chance", measure]))
     summed = summed.rename(columns={measure: "value"}).assign(n=summed["correct"] + summed["wrong"])
-    summed = summed.assign(
-        value=summed["value"] * summed["n"], adjusted=summed["correct"] - _advantage(summed)
+    totals = summed.assign(
+        value=summed["value"] * summed["n"],
+        chance=summed["chance"] * summed["n"],
+        accuracy=summed["correct"] - _advantage(summed),
     )
-    scores = sum_by(summed, ["language"], ["n", "value", "adjusted"])
-    accuracy = (scores.pop("adjusted") / scores["n"]).clip(0, 1)
-    log_odds = empirical_log_odds(accuracy.to_numpy(float), scores["n"].to_numpy(float))
-    return scores.assign(value=scores["value"] / scores["n"], accuracy=accuracy, log_odds=log_odds)
+    means = ["value", "chance", "accuracy"]
+    scores = sum_by(totals, ["language"], ["n", *means])
+    scores[means] = scores[means].div(scores["n"], axis=0)
+    accuracy = scores["accuracy"].to_numpy(float).clip(0, 1)
+    log_odds = empirical_log_odds(accuracy, scores["n"].to_numpy(float))
+    return scores.assign(accuracy=accuracy, log_odds=leads(summed, ["language"], log_odds))
+
+
+def as_known_or_guessed(scores: pd.DataFrame) -> pd.DataFrame:
+    """Allows for chance the other way: a model knows some blanks, and guesses the rest.
+
+    Each language gets the accuracy that its share of known blanks would give at the languages' mean chance.
+    """
+    unknown = (1 - scores["accuracy"]) / (1 - scores["chance"]).clip(lower=LEAST_CHANCE)
+    accuracy = (1 - unknown * (1 - scores["chance"].mean())).to_numpy(float).clip(0, 1)
+    return scores.assign(log_odds=empirical_log_odds(accuracy, scores["n"].to_numpy(float)))
 
 
 def _advantage(summed: pd.DataFrame) -> Floats:
@@ -36,7 +53,7 @@ def _advantage(summed: pd.DataFrame) -> Floats:
 
     Without this, a language that only the better models answered would look easy.
     """
-    n = summed["n"].to_numpy(float)
+    n = answered(summed)
     languages = _indicators(summed, ["language"])
     systems = _indicators(summed, ["model", "prompt"])
     matrix = np.hstack([languages, systems[:, 1:]])
@@ -81,7 +98,7 @@ def slope_test(scores: pd.DataFrame, measure: str, sd: float) -> Refit:
     if np.ptp(x) <= 1e-9 * np.abs(x).max():
         raise NotEstimable("constant_predictor", f"{measure} is the same for every language.")
     slope, se, p = map(float, slopes(x / sd, scores["log_odds"].to_numpy(float)))
-    if se < 1e-9 or np.ptp(scores["accuracy"]) < 1e-9:
+    if se < 1e-9 or np.ptp(scores["accuracy"] - scores["chance"].fillna(0)) < 1e-9:
         raise NotEstimable("no_variation", "The languages' scores have no scatter to measure uncertainty by.")
     df = len(scores) - 2
     reach = se * stdtrit(df, 1 - ALPHA / 2)

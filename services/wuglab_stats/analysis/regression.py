@@ -8,18 +8,16 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtr, ndtri
 
-from wuglab.languages import language_name
 from wuglab_stats.analysis import diagnostics
-from wuglab_stats.analysis.cells import ALPHA, NotEstimable, levels, scored, settle, sum_by
-from wuglab_stats.analysis.design import Column, Design, Part, build_design
+from wuglab_stats.analysis.cells import NotEstimable, answered, levels, scored, settle, sum_by
+from wuglab_stats.analysis.design import Design, build_design
 from wuglab_stats.analysis.engine import Estimates, estimate
 from wuglab_stats.analysis.formula import Formula
 from wuglab_stats.analysis.results import Kind, Note, Regression, Scenario, Term
-from wuglab_stats.analysis.wording import counted, language_list, listed, p_phrase, ratio_phrase
+from wuglab_stats.analysis.terms import describe_term
+from wuglab_stats.analysis.wording import counted, language_list, listed
 
-Z = float(ndtri(1 - ALPHA / 2))
 # A report leaves larger fits to `wuglab regress`, so that it still comes in good time.
 LARGEST_IN_A_REPORT = 100_000
 
@@ -34,14 +32,14 @@ class Fit:
     def terms(self) -> list[Term]:
         errors = np.sqrt(np.diag(self.estimates.vcov))
         rows = zip(self.design.fixed, self.estimates.beta, errors, strict=True)
-        return [_term(self.design, column, beta, se) for column, beta, se in rows]
+        return [describe_term(self.design, column, beta, se) for column, beta, se in rows]
 
 
 def fit(cells: pd.DataFrame, formula: Formula, largest: int | None = None) -> Fit:
     """Fits the answers that have a verdict and a value for every column, or raises `NotEstimable`."""
     cells = scored(complete(cells, formula.columns))
     flags = diagnostics.check_languages(cells, formula)
-    cells = sum_by(cells, formula.columns or ["language"])
+    cells = sum_by(cells, [*formula.columns, "chance"])
     if largest and len(cells) > largest:
         raise NotEstimable(
             "too_large",
@@ -49,6 +47,7 @@ def fit(cells: pd.DataFrame, formula: Formula, largest: int | None = None) -> Fi
         )
     design = build_design(cells, formula)
     diagnostics.check_rank(design)
+    diagnostics.check_groups(design)
     estimates = estimate(design)
     diagnostics.check_estimates(design, estimates)
     return Fit(design, estimates, [*flags, *diagnostics.random_effect_flags(design, estimates)])
@@ -61,9 +60,9 @@ def regress(
     name: str = "custom",
     role: Literal["replication", "check", "user"] = "user",
 ) -> Regression:
-    cells = sum_by(cells, [*diagnostics.UNITS, *formula.columns])
+    cells = sum_by(cells, [*diagnostics.UNITS, *formula.columns, "chance"])
     usable = cells.dropna(subset=formula.columns)
-    decided = usable[usable["correct"] + usable["wrong"] > 0]
+    decided = usable[answered(usable) > 0]
     pending = int(usable["pending"].sum())
     largest = None if role == "user" else LARGEST_IN_A_REPORT
     result = Regression(
@@ -71,13 +70,13 @@ def regress(
         formula=formula.text,
         kind=kind,
         role=role,
-        n=int(decided["correct"].sum() + decided["wrong"].sum()),
+        n=int(answered(decided).sum()),
         languages=levels(decided["language"]),
         flags=list(left_out(cells, formula.columns)),
         pending=pending,
         provisional=pending > 0,
     )
-    if pending:
+    if pending and role != "check":  # a check stands beside a conclusion, which has scenarios of its own
         result.scenarios = [_scenario(usable, formula, verdict, largest) for verdict in ("correct", "wrong")]
     try:
         _describe(result, fit(cells, formula, largest))
@@ -149,67 +148,3 @@ def _vif(design: Design, estimates: Estimates) -> dict[str, float]:
     vcov = estimates.vcov[np.ix_(places, places)]
     inflation = np.diag(np.linalg.pinv(vcov)) * np.diag(vcov)
     return {design.fixed[place].name: float(value) for place, value in zip(places, inflation, strict=True)}
-
-
-def _term(design: Design, column: Column, beta: float, se: float) -> Term:
-    low, high, p = beta - Z * se, beta + Z * se, 2 * ndtr(-abs(beta / se))
-    ratios = np.exp([beta, low, high])
-    if column.parts:
-        sentence = (
-            f"{_effect(design, column)} {ratio_phrase(*ratios)}{_conditions(design, column)}, {p_phrase(p)}."
-        )
-        sentence += " The data leave its direction open." if p >= ALPHA else ""
-    else:
-        sentence = f"A typical answer is correct {expit(beta):.0%} of the time{_conditions(design, column)}."
-    return Term(
-        term=column.name,
-        estimate=beta,
-        se=se,
-        z=beta / se,
-        p=p,
-        ci_low=low,
-        ci_high=high,
-        odds_ratio=ratios[0],
-        odds_ratio_low=ratios[1],
-        odds_ratio_high=ratios[2],
-        sentence=sentence,
-    )
-
-
-def _effect(design: Design, column: Column) -> str:
-    changes = [part for part in column.parts if part.level is None or part.base is not None]
-    where = listed(_level(part, part.level) for part in column.parts if part not in changes)
-    if not changes:
-        return f"For {where}, the odds of a correct answer " + (
-            "are" if design.fixed[0].parts else "differ by"
-        )
-    *others, last = changes
-    modified = ":".join(f"{part.variable}{part.level or ''}" for part in others)
-    target = f"the odds ratio of {modified}" if others else "the odds of a correct answer"
-    if last.level is None:
-        change = f"one SD ({design.scales[str(last.variable)].sd:.3g}) more of {last.variable}"
-    else:
-        change = f"{_level(last, last.level)} in place of {_level(last, last.base)}"
-    sentence = (f"for {where}, " if where else "") + f"{change} multiplies {target} by"
-    return sentence[0].upper() + sentence[1:]
-
-
-def _conditions(design: Design, column: Column) -> str:
-    """A coefficient holds at the reference point of the variables that it interacts with."""
-    own = {part.variable for part in column.parts}
-    others = dict.fromkeys(
-        f"average {part.variable}" if part.level is None else _level(part, part.base)
-        for wider in design.fixed
-        if own < {part.variable for part in wider.parts}
-        for part in wider.parts
-        if part.variable not in own and (part.level is None or part.base is not None)
-    )
-    return f" at {listed(others)}" if others else ""
-
-
-def _level(part: Part, level: str | None) -> str:
-    return (
-        language_name(level)
-        if level and part.variable.column == "language"
-        else f"{part.variable.column} {level}"
-    )

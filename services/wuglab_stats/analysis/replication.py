@@ -46,7 +46,7 @@ def _published(cells: pd.DataFrame, kind: Kind, name: str, measure: str, others:
     result.added_random_effects = [_test_added(cells, formula, group) for group in FURTHER_RANDOM_EFFECTS]
     if measure == "I":
         result.other_measures = [_refit(cells, _formula(cells, other), other) for other in others]
-    summed = sum_by(cells, ["language", *formula.columns])
+    summed = sum_by(cells, ["language", "chance", *formula.columns])
     largest = MOST_REFITTED_ROWS // len(result.languages)
 
     @cache  # many a family has one language

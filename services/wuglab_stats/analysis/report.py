@@ -8,7 +8,7 @@ import pandas as pd
 from wuglab.languages import language_family, language_name
 from wuglab.measures import UDHR_MEASURES
 from wuglab_stats.analysis import caveats
-from wuglab_stats.analysis.accuracy import accuracy_by, copy_baseline
+from wuglab_stats.analysis.accuracy import accuracy_views, copy_baseline
 from wuglab_stats.analysis.at_k import ranked_at_k, sampled_at_k
 from wuglab_stats.analysis.cells import levels
 from wuglab_stats.analysis.comparisons import compare_models
@@ -52,8 +52,8 @@ def build_report(cells: pd.DataFrame, facts: Facts) -> Report:
     main = next(iter(kinds.values()))
     greedy = {run.model for run in facts.provenance.models if run.parameters.get("temperature") == 0}
     sampled = sampled_at_k(cells[cells["kind"] == "free"])
-    notes = [
-        *caveats.scoring_caveats(cells, facts.trials_left),
+    views = accuracy_views(cells, facts.trials_left)
+    views.caveats += [
         *caveats.review_caveats(facts.reviews),
         *_design_caveats(main, facts),
         *caveats.stand_in_caveat(cells, facts.models_with_own_t),
@@ -62,18 +62,13 @@ def build_report(cells: pd.DataFrame, facts: Facts) -> Report:
         message = (
             "Repeats at temperature 0 do not measure accuracy at k. Raise the temperature, or rank forms."
         )
-        notes.append(Note(code="repeats_at_temperature_0", message=message))
+        views.caveats.append(Note(code="repeats_at_temperature_0", message=message))
     return Report(
+        **dict(views),
         study=facts.study,
         frozen_at=facts.frozen_at,
         provisional=bool(facts.trials_left or cells["pending"].any()),
         languages=list(_languages(cells, facts)),
-        totals=accuracy_by(cells, []),
-        accuracy=accuracy_by(cells, ["language", "model", "prompt"]),
-        accuracy_by_language=accuracy_by(cells, ["language"]),
-        accuracy_by_model=accuracy_by(cells, ["model"]),
-        accuracy_by_prompt=accuracy_by(cells, ["prompt"]),
-        accuracy_by_phenomenon=accuracy_by(cells.dropna(subset=["phenomenon"]), ["phenomenon"]),
         accuracy_at_k=[row for row in sampled if row.model not in greedy] + ranked_at_k(cells),
         error_types=facts.error_types,
         conclusions=[result for kind, rows in kinds.items() for result in _conclusions(rows, kind, facts)],
@@ -83,7 +78,6 @@ def build_report(cells: pd.DataFrame, facts: Facts) -> Report:
         t_test=pooled_t_test(main),
         figure=[panel(rows, kind, measure) for kind, rows in kinds.items() for measure in PUBLISHED_MEASURES],
         agreement=facts.agreement,
-        caveats=notes,
         provenance=facts.provenance,
     )
 
@@ -100,7 +94,7 @@ def regression_caveats(
 ) -> list[Note]:
     """What must go with a regression that is quoted by itself."""
     used = cells[cells["language"].isin(result.languages)]
-    notes = list(caveats.label_caveats(used))
+    notes = [*caveats.label_caveats(used), *([caveats.AGAINST_CHANCE] if result.kind == "choice" else [])]
     if {"T", "log(T)"} & result.scales.keys():
         notes += caveats.stand_in_caveat(used, models_with_own_t)
     return notes

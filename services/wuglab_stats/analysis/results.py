@@ -11,6 +11,7 @@ from wuglab.agreement import LanguageAgreement
 
 # Free answers and ranked choices measure different things, and are never pooled.
 Kind = Literal["free", "choice"]
+MOST_LANGUAGES = 1000  # in a simulated study
 
 
 class Note(BaseModel):
@@ -49,6 +50,18 @@ class Accuracy(BaseModel):
 
 class AccuracyTables(BaseModel):
     accuracy: list[Accuracy]  # by language, model and prompt
+    caveats: list[Note]
+
+
+class AccuracyViews(BaseModel):
+    """The part of a report that needs no fit."""
+
+    totals: list[Accuracy]  # one for each kind
+    accuracy: list[Accuracy]  # by language, model and prompt
+    accuracy_by_language: list[Accuracy]
+    accuracy_by_model: list[Accuracy]
+    accuracy_by_prompt: list[Accuracy]
+    accuracy_by_phenomenon: list[Accuracy]
     caveats: list[Note]
 
 
@@ -175,6 +188,7 @@ class LanguageScore(BaseModel):
     value: float
     accuracy: float  # adjusted for which models and prompts the language met
     n: int
+    chance: float | None = None  # for choices only
 
 
 class Conclusion(BaseModel):
@@ -199,6 +213,7 @@ class Conclusion(BaseModel):
     leave_one_language_out: list[Refit] = []
     leave_one_family_out: list[Refit] = []
     where_copying_is_wrong: Refit | None = None
+    known_or_guessed: Refit | None = None  # for choices: with chance allowed for in the other way
     mixed_model: Regression | None = None
     caveats: list[Note] = []  # to be shown beside the sentence
 
@@ -254,6 +269,7 @@ class FigurePoint(BaseModel):
     x: float
     correct: int
     wrong: int
+    at_common_chance: float | None = None  # for choices: the accuracy if all blanks had the study's chance
 
 
 class CurvePoint(BaseModel):
@@ -310,17 +326,11 @@ class Provenance(BaseModel):
     software: dict[str, str] = {}
 
 
-class Report(BaseModel):
+class Report(AccuracyViews):
     study: str
     frozen_at: str | None = None
     provisional: bool
     languages: list[Language]
-    totals: list[Accuracy]  # one for each kind
-    accuracy: list[Accuracy]  # by language, model and prompt
-    accuracy_by_language: list[Accuracy]
-    accuracy_by_model: list[Accuracy]
-    accuracy_by_prompt: list[Accuracy]
-    accuracy_by_phenomenon: list[Accuracy]
     accuracy_at_k: list[AccuracyAtK]
     error_types: list[ErrorCounts]
     conclusions: list[Conclusion]
@@ -330,14 +340,13 @@ class Report(BaseModel):
     t_test: TTest
     figure: list[Panel]
     agreement: list[Agreement]
-    caveats: list[Note]
     provenance: Provenance
 
 
 class PowerRequest(BaseModel):
     """The designs to simulate, and any assumptions to set. SDs are in log odds."""
 
-    languages: list[Annotated[int, Field(ge=3, le=1000)]] = Field([], max_length=12)
+    languages: list[Annotated[int, Field(ge=3, le=MOST_LANGUAGES)]] = Field([], max_length=12)
     blanks: list[Annotated[int, Field(ge=1, le=10_000)]] = Field([], max_length=12)
     raters: list[Annotated[int, Field(ge=1, le=100)]] = Field([], max_length=12)
     models: int | None = Field(None, ge=1, le=1000)

@@ -14,6 +14,7 @@ MEDIA_TYPES = {
     "parquet": "application/vnd.apache.parquet",
     "tex": "application/x-tex",
     "svg": "image/svg+xml",
+    "png": "image/png",
     "pdf": "application/pdf",
     "html": "text/html; charset=utf-8",
     "zip": "application/zip",

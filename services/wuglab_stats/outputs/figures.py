@@ -3,7 +3,7 @@
 import io
 import math
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,11 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from wuglab_stats.analysis.results import Accuracy, Kind, Panel, Report
 from wuglab_stats.outputs.labels import ERROR_COLOURS, ERRORS, Names, percent, percent_range
+from wuglab_stats.outputs.panel import Y_LIMITS, lay_out
 from wuglab_stats.outputs.view import (
     error_types,
     errors_by,
@@ -27,8 +28,6 @@ from wuglab_stats.outputs.view import (
 )
 
 INK, MUTED, LINE, ACCENT, PAPER = "#1c2324", "#5a6465", "#dfdfd9", "#16697a", "#fffffe"
-# In a page, each of these gives way to the style sheet's variable, and so follows light and dark.
-PAGE_COLOURS = {INK: "text", MUTED: "muted", LINE: "line", ACCENT: "accent", PAPER: "surface"}
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "text.parse_math": False,
@@ -48,9 +47,6 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "wuglab",
 }
 WIDTH = 7.0  # inches: both columns of a page
-MOST_DOTS = 600
-MOST_NAMED_LANGUAGES = 25
-SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (0.8, 0.8), (-0.8, 0.8), (0.8, -0.8), (-0.8, -0.8)])
 
 
 def draw(report: Report, kind: Kind, name: str, ending: str) -> bytes:
@@ -65,16 +61,6 @@ def draw(report: Report, kind: Kind, name: str, ending: str) -> bytes:
         return _saved(figure, ending)
 
 
-def panel_for_page(panel: Panel) -> str:
-    with rc_context(STYLE | {"font.size": 9}):
-        figure = Figure(figsize=(3.4, 2.9), facecolor="none")
-        _draw_panel(figure.subplots(), panel)
-        svg = _saved(figure, "svg").decode()
-    for colour, variable in PAGE_COLOURS.items():
-        svg = svg.replace(colour, f"var(--{variable})")
-    return svg[svg.index("<svg") :]
-
-
 def _saved(figure: Figure, ending: str) -> bytes:
     """Undated, so that the same data give the same file."""
     undated = (
@@ -87,8 +73,9 @@ def _saved(figure: Figure, ending: str) -> bytes:
 
 def _measures(figure: Figure, report: Report, kind: Kind) -> list[str]:
     panels = of_kind(report.figure, kind)
-    figure.set_size_inches(WIDTH, 2.5)
-    for axes, panel in zip(figure.subplots(1, len(panels), sharey=True), panels, strict=True):
+    drawn = [panel for panel in panels if panel.points]
+    figure.set_size_inches(0.5 + (WIDTH - 0.5) * len(drawn) / len(panels), 2.5)
+    for axes, panel in zip(figure.subplots(1, len(drawn), sharey=True, squeeze=False)[0], drawn, strict=True):
         _draw_panel(axes, panel)
         axes.label_outer()
     causes = [
@@ -100,43 +87,18 @@ def _measures(figure: Figure, report: Report, kind: Kind) -> list[str]:
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> None:
-    """Outcomes jittered around 0 and 1, each language's accuracy, and the fitted curve with its band."""
-    axes.set(xlabel=panel.label, ylabel="Accuracy", ylim=(-0.08, 1.08), yticks=np.linspace(0, 1, 5))
+    layout = lay_out(panel)
+    axes.set(xlabel=panel.label, xticks=layout.x_ticks, xlim=layout.x_limits)
+    axes.set(ylabel=layout.y_label, yticks=np.linspace(0, 1, 5), ylim=Y_LIMITS)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.grid(axis="y", color=LINE, linewidth=0.6)
     axes.set_axisbelow(True)
-    if not panel.points:
-        axes.set_xticks([])
-        return
-    x, correct, wrong = np.array([(point.x, point.correct, point.wrong) for point in panel.points]).T
-    share = min(1, MOST_DOTS / (correct + wrong).sum())
-    rng, span = np.random.default_rng(0), np.ptp(x) or 1
-    for outcome, counts in enumerate((wrong, correct)):
-        dots = np.repeat(x, np.ceil(counts * share).astype(int))
-        across, up = rng.uniform(-1, 1, (2, len(dots)))
-        axes.plot(
-            dots + 0.018 * span * across, outcome + 0.04 * up, ".", color=MUTED, alpha=0.35, ms=3.5, mew=0
-        )
-    along, fitted, low, high = np.reshape([(at.x, at.y, at.low, at.high) for at in panel.curve], (-1, 4)).T
-    axes.fill_between(along, low, high, color=ACCENT, alpha=0.14, linewidth=0)
-    axes.plot(along, fitted, color=ACCENT, linewidth=1.6)
-    accuracy = correct / (correct + wrong)
-    axes.plot(x, accuracy, "o", color=INK, markersize=5, markeredgecolor=PAPER, markeredgewidth=0.7)
-    axes.set_xlim(x.min() - 0.1 * span, x.max() + 0.12 * span)
-    if len(x) <= MOST_NAMED_LANGUAGES:
-        drawn = np.column_stack([[*x, *along], [*accuracy, *fitted]])
-        _name_points(axes, [point.language for point in panel.points], drawn, np.array([0.075 * span, 0.065]))
-
-
-def _name_points(axes: Axes, names: Sequence[str], drawn: np.ndarray, step: np.ndarray) -> None:
-    """Names the first of the points `drawn`, each a `step` away on the side that has the most room."""
-    for number, name in enumerate(names):
-        places = drawn[number] + SIDES * step
-        distances = np.linalg.norm((places[:, None] - np.delete(drawn, number, axis=0)) / step, axis=2)
-        best = places[distances.min(axis=1, initial=1).argmax()]
-        drawn = np.vstack([drawn, best])
-        axes.text(best[0], best[1], name, ha="center", va="center", size="small")
+    axes.plot(*layout.dots.T, ".", color=MUTED, alpha=0.35, ms=3.5, mew=0)
+    axes.fill(*layout.band.T, color=ACCENT, alpha=0.14, linewidth=0)
+    axes.plot(*layout.curve.T, color=ACCENT, linewidth=1.6)
+    axes.plot(*layout.languages.T, "o", color=INK, markersize=5, markeredgecolor=PAPER, markeredgewidth=0.7)
+    for name, (x, y) in layout.names:
+        axes.text(x, y, name, ha="center", va="center", size="small")
 
 
 def _accuracy(figure: Figure, report: Report, kind: Kind) -> list[str]:

@@ -9,7 +9,7 @@ import orjson
 
 from wuglab.tables import csv_chunks
 from wuglab_stats.outputs.downloads import Outbox
-from wuglab_stats.outputs.tidy import ROWS_PER_BATCH, Tidy
+from wuglab_stats.queries.tidy import ROWS_PER_BATCH, Tidy
 
 DataFormat = Literal["csv", "jsonl", "parquet"]
 

@@ -104,6 +104,11 @@ def _analysis(report: Report) -> Iterator[str]:
             "Such measures vary only between languages, so we tested each by regressing the languages' log "
             "odds of a correct answer on it, with languages as the units and Holm's correction over measures."
         )
+    if any(each.known_or_guessed for each in report.conclusions):
+        yield (
+            "Choices were scored by their log odds over those of a guess, which every regression took as an "
+            "offset. An effect also had to hold for the share known, (p − chance) / (1 − chance)."
+        )
     if formulas := list(dict.fromkeys(fit.formula for fit in report.regressions if fit.terms)):
         yield (
             "Following Dang, Raviv and Galke (2024), we also fitted mixed-effects logistic regressions on "

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from wuglab_stats.analysis.results import Accuracy, Kind, Report
+from wuglab_stats.analysis.results import Accuracy, AccuracyViews, Kind, Report
 from wuglab_stats.analysis.wording import listed
 from wuglab_stats.outputs.effect_tables import comparison_tables, conclusion_tables, replication_tables
 from wuglab_stats.outputs.labels import (
@@ -21,7 +21,6 @@ from wuglab_stats.outputs.labels import (
 from wuglab_stats.outputs.table import Column, Table, label, row_of
 from wuglab_stats.outputs.view import (
     GROUPINGS,
-    AccuracyViews,
     error_types,
     file_name,
     messages,
@@ -60,7 +59,7 @@ def _accuracy(name: str, rows: Sequence[Accuracy], names: Names, notes: list[str
     return Table(name, f"Accuracy by {listed(shown)}", columns, plain, notes)
 
 
-def accuracy_tables(report: Report | AccuracyViews, kind: Kind) -> dict[str, Table]:
+def accuracy_tables(report: AccuracyViews, kind: Kind) -> dict[str, Table]:
     names, notes = Names(report.accuracy), scoring_notes(report, kind)
     fields = ["accuracy", *(f"accuracy_by_{key}" for key in GROUPINGS)]
     tables = (

@@ -6,7 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from wuglab_stats.analysis.results import Accuracy, Conclusion, ErrorCounts, Kind, Note, Refit, Report
+from wuglab_stats.analysis.results import (
+    Accuracy,
+    AccuracyViews,
+    Conclusion,
+    ErrorCounts,
+    Kind,
+    Note,
+    Refit,
+    Report,
+)
 from wuglab_stats.outputs.labels import ERRORS, Names
 
 GROUPINGS = ("language", "model", "prompt", "phenomenon")
@@ -22,19 +31,6 @@ class HasKind(Protocol):
 
 
 Result = TypeVar("Result", bound=HasKind)
-
-
-@dataclass(frozen=True, slots=True)
-class AccuracyViews:
-    """The fields of a `Report` that need no fit."""
-
-    totals: list[Accuracy]
-    accuracy: list[Accuracy]
-    accuracy_by_language: list[Accuracy]
-    accuracy_by_model: list[Accuracy]
-    accuracy_by_prompt: list[Accuracy]
-    accuracy_by_phenomenon: list[Accuracy]
-    caveats: list[Note]
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +107,7 @@ def checks(conclusion: Conclusion, names: Names) -> Iterator[tuple[str, Refit]]:
             yield f"Without the {refit.without} family", refit
     further = {
         "Where copying the word is wrong": conclusion.where_copying_is_wrong,
+        "If each blank is known or guessed": conclusion.known_or_guessed,
         "Pending answers all correct": conclusion.pending_as_correct,
         "Pending answers all wrong": conclusion.pending_as_wrong,
         "Pending answers at their lowest effect": conclusion.pending_at_lowest,
@@ -139,7 +136,7 @@ def messages(notes: Iterable[Note]) -> list[str]:
     return list(dict.fromkeys(note.message for note in notes))
 
 
-def scoring_notes(report: Report | AccuracyViews, kind: Kind, *, travelling: bool = True) -> list[str]:
+def scoring_notes(report: AccuracyViews, kind: Kind, *, travelling: bool = True) -> list[str]:
     """What goes with a count of one kind's verdicts. A file that travels alone also tells of the items."""
     (total,) = of_kind(report.totals, kind)
     holds = {"choice": kind == "choice", "pending": total.pending, "missing": total.missing}

@@ -1,4 +1,4 @@
-"""What the analyst's subprocess does for a grid. `version` only makes a result's key follow the data."""
+"""What the analyst's subprocess does for a grid."""
 
 import base64
 from importlib.resources import files
@@ -17,17 +17,17 @@ from wuglab_stats.probes.analysis import analyse
 from wuglab_stats.probes.results import FigureFormat, ProbeReport
 
 
-def report(conn: Connection, study: None, grid: str, version: str) -> bytes:
+def report(conn: Connection, grid: str) -> bytes:
     return _analysed(conn, grid).model_dump_json().encode()
 
 
-def figure(conn: Connection, study: None, grid: str, version: str, file_format: FigureFormat) -> bytes:
+def figure(conn: Connection, grid: str, ending: FigureFormat) -> bytes:
     from wuglab_stats.probes.figure import plot
 
-    return plot(_analysed(conn, grid), file_format)
+    return plot(_analysed(conn, grid), ending)
 
 
-def page(conn: Connection, study: None, grid: str, version: str) -> bytes:
+def page(conn: Connection, grid: str) -> bytes:
     from wuglab_stats.probes.figure import plot
 
     analysed = _analysed(conn, grid)

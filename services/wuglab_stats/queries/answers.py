@@ -1,126 +1,64 @@
 """The answers behind a figure, and all that is on record about one of them."""
 
-from dataclasses import asdict, dataclass
-from typing import Annotated, Any, Literal
+from dataclasses import asdict
+from typing import Any
 
-from fastapi import Query
-from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Select, Subquery, case, exists, func, or_, select
+from sqlalchemy import Connection, Row, Select, Subquery, case, func, or_, select
 
-from wuglab.answers import Status
 from wuglab.errors import NotFound
-from wuglab.items import ErrorType
 from wuglab.languages import language_code
 from wuglab.rating import RaterKind, pseudonym
-from wuglab.schema.items import items, keys
+from wuglab.schema.items import entries, items, keys
 from wuglab.schema.jobs import jobs, responses
 from wuglab.schema.rating import judgments, raters
 from wuglab.store.studies import Study
-from wuglab.store.verdicts import (
-    Source,
-    Verdict,
-    is_scored_by_form,
-    scored_answers,
-    scored_cells,
-    scored_first,
-    scored_forms,
-)
+from wuglab.store.verdicts import Source, Verdict, scored_answers
 from wuglab.store.votes import counted_judgments
-from wuglab_stats.analysis.results import Kind
-from wuglab_stats.outputs.tidy import answer_columns
+from wuglab.web.paging import Page, Window
+from wuglab_stats.queries.tidy import answer_columns
+from wuglab_stats.shapes import AnswerFilter, AnswerRecord, Opinion, Reply, ScoredAnswer
 
-Words = Annotated[str | None, Query(max_length=300, pattern=r"^[^\x00]*$")]
-
-
-@dataclass(frozen=True, slots=True)
-class AnswerFilter:
-    """`error_type` is one of those that the report counts. `search` is a part of the answer or nonce word."""
-
-    language: Words = None
-    model: Words = None
-    prompt: Words = None
-    kind: Kind | None = None
-    phenomenon: Words = None
-    question: Words = None
-    status: Status | None = None
-    verdict: Verdict | None = None
-    source: Source | None = None
-    error_type: ErrorType | Literal["no_answer", "untyped"] | None = None
-    search: Words = None
+FIRST_ITEMS = 128
+GROWTH = 8
 
 
-class ScoredAnswer(BaseModel):
-    trial: int
-    blank: int
-    language: str
-    question: str
-    model: str
-    prompt: str
-    kind: Kind
-    sample: int
-    word: str
-    phenomenon: str
-    answer: str
-    status: Status
-    verdict: Verdict
-    source: Source
-    error_type: ErrorType | None
-    error_source: str
-    item_review: str
-
-
-class Reply(BaseModel):
-    prompt: str
-    parameters: dict[str, Any]
-    text: str
-    finish: str
-    model_version: str
-    raw: str
-
-
-class Opinion(BaseModel):
-    rater: str = Field(description="a pseudonym, or a model's name")
-    kind: RaterKind
-    rating: int | None
-    correct: bool | None
-    error_type: ErrorType | None
-    flag: str | None
-    comment: str = Field(description="for the admin only, since it may give the rater away")
-    reused: bool = Field(description="given in another study")
-
-
-class AnswerRecord(ScoredAnswer):
-    text: str
-    accepted: list[str]
-    distractors: list[str]
-    ranking: list[str] | None
-    response: Reply | None
-    error: str | None = Field(description="why the call failed")
-    judgments: list[Opinion] = Field(description="as they stand, even where the study was frozen before")
-
-
-def answers_matching(conn: Connection, study: Study, wanted: AnswerFilter) -> Select[*tuple[Any, ...]]:
+def page_of_answers(
+    conn: Connection, study: Study, wanted: AnswerFilter, window: Window
+) -> Page[ScoredAnswer]:
+    """Looks among the first items, and then among more. The database would score all answers to sort them."""
+    given = {name: str(value) for name, value in asdict(wanted).items() if value is not None}
+    if wanted.language:
+        given["language"] = language_code(wanted.language)
     scored = scored_answers(conn, study)
+    matching = _matching(scored, given)
+    of_items = {name: given[name] for name in ("language", "question") if name in given}
+    its_entries = select(entries.c.id).filter_by(set_id=study.set_id, **of_items)
+    ids = conn.scalars(its_entries.order_by(entries.c.id)).all()
+    count = FIRST_ITEMS
+    while 2 * count < len(ids):
+        page = window.fetch(conn, matching.where(scored.c.entry_id.between(ids[0], ids[count])), _answer)
+        if page.next is not None:
+            return page
+        count *= GROWTH
+    return window.fetch(conn, matching, _answer)
+
+
+def _matching(scored: Subquery, given: dict[str, str]) -> Select[*tuple[Any, ...]]:
     columns = answer_columns(scored)
     columns["error_type"] = case(
         (scored.c.source == Source.NO_ANSWER, "no_answer"),
         (scored.c.verdict == Verdict.WRONG, func.coalesce(scored.c.error_type, "untyped")),
     )
-    given = {
-        name: str(value) for name, value in asdict(wanted).items() if value is not None and name != "search"
-    }
-    if wanted.language:
-        given["language"] = language_code(wanted.language)
-    query = _listed(scored).where(*(columns[name] == value for name, value in given.items()))
-    if wanted.search:
+    query = _listed(scored).where(*(columns[name] == given[name] for name in given if name != "search"))
+    if search := given.get("search"):
         # SQLite folds only ASCII, but forms are stored folded.
-        texts = [
-            (scored.c.form, wanted.search.casefold()),
-            (scored.c.answer, wanted.search),
-            (items.c.word, wanted.search),
-        ]
+        texts = [(scored.c.form, search.casefold()), (scored.c.answer, search), (items.c.word, search)]
         query = query.where(or_(*(column.icontains(part, autoescape=True) for column, part in texts)))
     return query.order_by(*scored.c["entry_id", "position", "arm_id", "sample"])
+
+
+def _answer(row: Row[*tuple[Any, ...]]) -> ScoredAnswer:
+    return ScoredAnswer(**row._asdict())
 
 
 def answer_record(conn: Connection, study: Study, trial: int, blank: int) -> AnswerRecord:
@@ -143,15 +81,6 @@ def answer_record(conn: Connection, study: Study, trial: int, blank: int) -> Ans
         response=Reply(**reply._asdict()) if reply else None,
         judgments=_opinions(conn, study, row.item_id, blank, row.form, trial),
     )
-
-
-def has_untyped_errors(conn: Connection, study: Study) -> bool:
-    if study.frozen_at is not None:
-        return False
-    scored = (scored_forms if is_scored_by_form(conn, study) else scored_cells)(conn, study)
-    cells = scored_first(scored, "verdict", "error_type", "form").c
-    untyped = exists().where(cells.verdict == Verdict.WRONG, cells.error_type.is_(None), cells.form != "")
-    return bool(conn.scalar(select(untyped)))
 
 
 def _listed(scored: Subquery) -> Select[*tuple[Any, ...]]:

@@ -15,10 +15,10 @@ from wuglab.schema.jobs import arms
 from wuglab.store.studies import Study
 from wuglab.store.verdicts import Source, Verdict, is_scored_by_form, scored_answers, scored_forms
 from wuglab.studies import CHOICE
-from wuglab_stats.analysis.cells import COUNTS, sum_by
+from wuglab_stats.analysis.cells import CHOICE_COLUMNS, COUNTS, sum_by
 from wuglab_stats.analysis.results import Kind
-from wuglab_stats.queries.frames import as_frame, attach, blank_id, fetch_arrays
-from wuglab_stats.queries.keys import with_ranks
+from wuglab_stats.queries.frames import as_frame, attach, fetch_arrays
+from wuglab_stats.queries.keys import accepted_forms, blank_id, ranks
 
 SOURCE_COUNTS = {
     "no_answer": Source.NO_ANSWER,
@@ -41,7 +41,7 @@ def load_cells(conn: Connection, study: Study, split_by: Collection[str] = ()) -
         cells = sum_by(cells, ["arm_id", "item", *splits], [name for name in COUNTS if name in cells])
     cells = attach(attach(cells, arm_table, "arm_id"), _blanks(conn, study), "item")
     cells["by_model_labelled_key"] = cells["by_key"] * cells.pop("model_labelled")
-    return with_ranks(conn, study, cells) if "ranking" in cells else cells.assign(chance=np.nan)
+    return _with_ranks(conn, study, cells) if "ranking" in cells else cells.assign(chance=np.nan)
 
 
 def kind_of(arm_kind: str) -> Kind:
@@ -67,6 +67,12 @@ def _counted(answers: pd.DataFrame) -> pd.DataFrame:
     counts = {verdict.value: verdicts == verdict for verdict in Verdict}
     counts |= {name: sources == source for name, source in SOURCE_COUNTS.items()}
     return pd.concat([answers, pd.DataFrame(counts, dtype=np.int32)], axis=1)
+
+
+def _with_ranks(conn: Connection, study: Study, cells: pd.DataFrame) -> pd.DataFrame:
+    accepted, choices = accepted_forms(conn, study), cells.dropna(subset=["ranking"])
+    rows = [ranks(ranking, accepted[item]) for item, ranking in choices[["item", "ranking"]].to_numpy()]
+    return cells.join(pd.DataFrame(rows, choices.index, CHOICE_COLUMNS, float))
 
 
 def _arms(conn: Connection, study: Study) -> pd.DataFrame:

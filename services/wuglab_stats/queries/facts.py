@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
-from sqlalchemy import Connection, case, func, select
+from sqlalchemy import Connection, func, select
 
 from wuglab.agreement import LanguageAgreement
 from wuglab.db.sql import fetch_packed
 from wuglab.schema.items import entries
 from wuglab.schema.jobs import arms
+from wuglab.schema.studies import answers
 from wuglab.store.agreement import study_agreement
-from wuglab.store.error_analysis import missing_suggestions
 from wuglab.store.studies import Study
 from wuglab.store.verdicts import Source, Verdict, scored_cells, scored_first
 from wuglab_stats.analysis.cells import constant_within
@@ -47,6 +47,13 @@ def trials_left(conn: Connection, study: Study) -> int:
     return int(conn.scalar(select(left).where(arms.c.run_id == study.id)) or 0)
 
 
+def has_repeats(conn: Connection, study: Study) -> bool:
+    """Whether any answer is a second or later sample."""
+    later = select(arms.c.id).join(answers, answers.c.arm_id == arms.c.id)
+    later = later.where(arms.c.run_id == study.id, arms.c.samples > 1, answers.c.sample > 1)
+    return bool(conn.scalar(select(later.exists())))
+
+
 def _reviews(conn: Connection, study: Study) -> dict[str, dict[str, int]]:
     keys = entries.c["language", "review"]
     counts = (
@@ -79,20 +86,13 @@ def _language_columns(data: StudyData) -> Iterator[str]:
 
 
 def _error_types(conn: Connection, study: Study) -> list[ErrorCounts]:
-    suggested = {(row["item_id"], row["form"]): row["error_type"] for row in missing_suggestions(conn, study)}
     keys = ("language", "model", "kind", "source", "error_type")
-    scored = scored_first(scored_cells(conn, study), *keys, "item_id", "form", "verdict", "n").c
-    untyped = scored.error_type.is_(None) & (scored.form != "")
-    wrong = select(*scored[keys])
-    wrong = wrong.add_columns(
-        case((untyped, scored.item_id)).label("item"), case((untyped, scored.form)).label("form"), scored.n
-    )
-    *groups, n = wrong.where(scored.verdict == Verdict.WRONG).subquery().c
+    scored = scored_first(scored_cells(conn, study), *keys, "verdict", "n").c
+    wrong = select(*scored[keys], func.sum(scored.n)).where(scored.verdict == Verdict.WRONG)
     counts: dict[tuple[str, str, Kind], Counter[str]] = defaultdict(Counter)
-    summed = fetch_packed(conn, select(*groups, func.sum(n)).group_by(*groups))
-    for language, model, kind, source, error_type, item_id, form, number in summed:
-        error = error_type or suggested.get((item_id, form), "untyped")
-        counts[language, model, kind_of(kind)]["no_answer" if source == Source.NO_ANSWER else error] += number
+    for language, model, kind, source, error_type, n in fetch_packed(conn, wrong.group_by(*scored[keys])):
+        error = "no_answer" if source == Source.NO_ANSWER else error_type or "untyped"
+        counts[language, model, kind_of(kind)][error] += n
     return [
         ErrorCounts(
             language=language, model=model, kind=kind, wrong=its.total(), counts=dict(sorted(its.items()))

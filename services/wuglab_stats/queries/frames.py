@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 import orjson
 import pandas as pd
-from sqlalchemy import ColumnElement, Connection, Integer, Select, Text, cast, func, select
-
-MOST_BLANKS_IN_A_TEXT = 2**16
+from sqlalchemy import Connection, Integer, Select, Text, cast, func, select
 
 
 def fetch_arrays(conn: Connection, query: Select[*tuple[Any, ...]]) -> dict[str, np.ndarray]:
@@ -33,8 +31,3 @@ def attach(cells: pd.DataFrame, table: pd.DataFrame, key: str) -> pd.DataFrame:
     """Adds to each cell the row of `table` that has its `key`."""
     rows = table.drop(columns=key).take(pd.Index(table[key]).get_indexer(pd.Index(cells[key])))
     return pd.concat([cells, rows.set_axis(cells.index)], axis=1)
-
-
-def blank_id(entry_id: ColumnElement[int], position: ColumnElement[int]) -> ColumnElement[int]:
-    """One number for a blank of an entry: the cells' `item`."""
-    return (entry_id * MOST_BLANKS_IN_A_TEXT + position).label("item")

@@ -1,52 +1,35 @@
-"""What keys and judgments say of a blank itself: whether copying is right, and how a ranking fares."""
+"""What keys and judgments say of a blank itself: which forms are accepted, and whether copying is right."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
-import numpy as np
 import orjson
-import pandas as pd
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from wuglab.db.sql import fetch_packed
 from wuglab.forms import normalise
 from wuglab.schema.items import blanks, entries, items, key_forms
 from wuglab.store.studies import Study
 from wuglab.store.votes import form_tallies
-from wuglab_stats.analysis.cells import CHOICE_COLUMNS
-from wuglab_stats.queries.frames import blank_id
+
+MOST_BLANKS_IN_A_TEXT = 2**16
 
 
-def with_copying(conn: Connection, study: Study, cells: pd.DataFrame) -> pd.DataFrame:
-    """Adds `copy_correct`. Where people have judged the bare word, they and not the key decide."""
-    in_study = entries.c.set_id == study.set_id
-    words = select(blank_id(entries.c.id, blanks.c.position), items.c.word, items.c.language)
-    words = words.select_from(entries.join(items).join(blanks)).where(in_study, items.c.word != "")
-    bare = {item: normalise(word, language) for item, word, language in fetch_packed(conn, words)}
-    right = {item: bare[item] in forms for item, forms in _accepted(conn, study).items() if item in bare}
-    tallies = form_tallies(study)
-    judged = select(blank_id(entries.c.id, tallies.c.position), tallies.c.form, tallies.c.margin)
-    judged = judged.join_from(tallies, entries, entries.c.item_id == tallies.c.item_id).where(in_study)
-    right |= {
-        item: margin > 0
-        for item, form, margin in fetch_packed(conn, judged)
-        if margin and bare.get(item) == form
-    }
-    return cells.assign(copy_correct=cells["item"].map(pd.Series(right, dtype=float)))
+class Ranks(NamedTuple):
+    """How a choice's candidates fare with the key."""
+
+    choice_candidates: int
+    choice_accepted: int
+    choice_rank: float  # of the best accepted one, from 1
+    chance: float
 
 
-def with_ranks(conn: Connection, study: Study, cells: pd.DataFrame) -> pd.DataFrame:
-    """Adds the columns that describe a choice's `ranking`."""
-    accepted = _accepted(conn, study)
-    choices = cells.dropna(subset=["ranking"])
-    rows = []
-    for item, ranking in zip(choices["item"], choices["ranking"], strict=True):
-        hits = [form in accepted[item] for form in orjson.loads(ranking)]
-        rank = hits.index(True) + 1 if any(hits) else np.inf
-        rows.append((len(hits), sum(hits), rank, sum(hits) / len(hits)))
-    return cells.join(pd.DataFrame(rows, choices.index, CHOICE_COLUMNS, float))
+def blank_id(entry_id: ColumnElement[int], position: ColumnElement[int]) -> ColumnElement[int]:
+    """One number for a blank of an entry: the cells' `item`."""
+    return (entry_id * MOST_BLANKS_IN_A_TEXT + position).label("item")
 
 
-def _accepted(conn: Connection, study: Study) -> defaultdict[int, set[str]]:
+def accepted_forms(conn: Connection, study: Study) -> defaultdict[int, set[str]]:
     query = (
         select(blank_id(entries.c.id, blanks.c.position), key_forms.c.form)
         .select_from(entries.join(blanks).join(key_forms, key_forms.c.key_id == blanks.c.key_id))
@@ -56,3 +39,29 @@ def _accepted(conn: Connection, study: Study) -> defaultdict[int, set[str]]:
     for item, form in fetch_packed(conn, query):
         accepted[item].add(form)
     return accepted
+
+
+def ranks(ranking: str, accepted: set[str]) -> Ranks:
+    """`ranking` is the JSON of an answer's column."""
+    hits = [form in accepted for form in orjson.loads(ranking)]
+    rank = hits.index(True) + 1 if any(hits) else float("inf")
+    return Ranks(len(hits), sum(hits), rank, sum(hits) / len(hits))
+
+
+def copying_is_right(conn: Connection, study: Study) -> dict[int, bool]:
+    """Where that is known. If people have judged the bare word, they and not the key decide."""
+    in_study = entries.c.set_id == study.set_id
+    words = select(blank_id(entries.c.id, blanks.c.position), items.c.word, items.c.language)
+    words = words.select_from(entries.join(items).join(blanks)).where(in_study, items.c.word != "")
+    bare = {item: normalise(word, language) for item, word, language in fetch_packed(conn, words)}
+    by_key = {
+        item: bare[item] in forms for item, forms in accepted_forms(conn, study).items() if item in bare
+    }
+    tallies = form_tallies(study)
+    judged = select(blank_id(entries.c.id, tallies.c.position), tallies.c.form, tallies.c.margin)
+    judged = judged.join_from(tallies, entries, entries.c.item_id == tallies.c.item_id).where(in_study)
+    return by_key | {
+        item: margin > 0
+        for item, form, margin in fetch_packed(conn, judged)
+        if margin and bare.get(item) == form
+    }

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from wuglab.payloads import Name
 from wuglab.web.auth import ADMIN, READER
 from wuglab.web.context import Ctx
 from wuglab_stats.analysis.formula import EXAMPLE
@@ -19,7 +18,7 @@ from wuglab_stats.analysis.results import (
     Report,
 )
 from wuglab_stats.freezing import freeze_study, keep_report
-from wuglab_stats.serving import ACCURACY, JSON, REPORT, result_of, serve
+from wuglab_stats.serving import JSON, REPORT, OfStudy, Results, study_results
 
 router = APIRouter(prefix="/v1", tags=["analysis"], responses={304: {"description": "The ETag still holds."}})
 
@@ -28,61 +27,60 @@ Designs = Annotated[PowerRequest, Query()]
 
 
 @router.get("/studies/{name}/report", dependencies=READER, response_model=Report)
-async def report(name: Name, request: Request, context: Ctx) -> Response:
+async def report(results: OfStudy, request: Request) -> Response:
     """The whole analysis."""
-    return await serve(request, context, name, REPORT)
+    return await results.serve(request, REPORT)
 
 
 @router.get("/studies/{name}/accuracy", dependencies=READER, response_model=AccuracyTables)
 async def accuracy(
-    name: Name, request: Request, context: Ctx, by: Annotated[list[Grouping] | None, Query()] = None
+    results: OfStudy, request: Request, by: Annotated[list[Grouping] | None, Query()] = None
 ) -> Response:
     """Accuracy without any fit: by language, model and prompt unless `by` says otherwise."""
-    return await serve(
-        request, context, name, ACCURACY, by=list(dict.fromkeys(by or ["language", "model", "prompt"]))
-    )
+    groupings = list(dict.fromkeys(by or ["language", "model", "prompt"]))
+    return await results.serve(request, "tasks:accuracy", by=groupings)
 
 
 @router.get("/studies/{name}/regress", dependencies=READER, response_model=Regression)
 async def regress(
-    name: Name,
+    results: OfStudy,
     formula: Annotated[str, Query(examples=[EXAMPLE])],
     request: Request,
-    context: Ctx,
     kind: Kind | None = None,
 ) -> Response:
     """One regression: on the free answers if there are any, unless `kind` says otherwise."""
-    return await serve(request, context, name, "wuglab_stats.tasks:regress", formula=formula, kind=kind)
+    return await results.serve(request, "tasks:regress", formula=formula, kind=kind)
 
 
 @router.get("/studies/{name}/columns", dependencies=READER, response_model=list[str])
-async def columns(name: Name, request: Request, context: Ctx) -> Response:
+async def columns(results: OfStudy, request: Request) -> Response:
     """The columns that vary in this study, as a formula spells them."""
-    return await serve(request, context, name, "wuglab_stats.tasks:columns")
+    return await results.serve(request, "tasks:columns")
 
 
 @router.get("/studies/{name}/comparisons", dependencies=READER, response_model=Comparisons)
-async def comparisons(name: Name, request: Request, context: Ctx) -> Response:
+async def comparisons(results: OfStudy, request: Request) -> Response:
     """Every pair of models, on the blanks that both answered."""
-    return await serve(request, context, name, "wuglab_stats.tasks:comparisons")
+    return await results.serve(request, "tasks:comparisons")
 
 
 @router.get("/studies/{name}/power", dependencies=READER, response_model=Power)
-async def study_power(name: Name, designs: Designs, request: Request, context: Ctx) -> Response:
+async def study_power(results: OfStudy, designs: Designs, request: Request) -> Response:
     """The headline test's power in larger studies that vary as this one does."""
-    return await serve(request, context, name, "wuglab_stats.tasks:power", designs=designs)
+    return await results.serve(request, "tasks:study_power", designs=designs)
 
 
 @router.get("/power", dependencies=READER, response_model=Power)
 async def power(designs: Designs, request: Request, context: Ctx) -> Response:
     """The headline test's power, before there is a study."""
-    return await serve(request, context, None, "wuglab_stats.tasks:power", designs=designs)
+    return await Results(context).serve(request, "tasks:power", designs=designs)
 
 
 @router.post("/studies/{name}/freeze", dependencies=ADMIN, response_model=Report)
-async def freeze(name: Name, context: Ctx) -> Response:
+async def freeze(results: OfStudy, context: Ctx) -> Response:
     """Fix the study's verdicts, measures and report for good."""
-    study = await asyncio.to_thread(context.db.writing, freeze_study, name)
-    frozen = await result_of(context, name, REPORT)
+    study = await results.typed_study()  # before the write lock is taken
+    await asyncio.to_thread(context.db.writing, freeze_study, study.name)
+    frozen = await (await asyncio.to_thread(study_results, study.name, context)).get(REPORT)
     await asyncio.to_thread(context.db.writing, keep_report, study, frozen.decode())
     return Response(frozen, media_type=JSON)

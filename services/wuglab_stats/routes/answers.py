@@ -1,8 +1,6 @@
 """A study's answers: a page at a time, one in full, or all as a file."""
 
-import asyncio
 from collections.abc import Generator
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Response
@@ -10,35 +8,23 @@ from fastapi import APIRouter, Depends, Response
 from wuglab.payloads import Name
 from wuglab.store.studies import Study, find_study
 from wuglab.web.auth import READER, IsAdmin
-from wuglab.web.context import Ctx, Db
+from wuglab.web.context import Db
 from wuglab.web.paging import Page, Paging
-from wuglab_stats.analyst import OutOfTime
 from wuglab_stats.outputs.downloads import Download
 from wuglab_stats.outputs.formats import WRITERS, DataFormat
-from wuglab_stats.outputs.tidy import tidy_answers
-from wuglab_stats.queries.answers import (
-    AnswerFilter,
-    AnswerRecord,
-    ScoredAnswer,
-    answer_record,
-    answers_matching,
-    has_untyped_errors,
-)
-from wuglab_stats.serving import TYPE_ERRORS, result_of
+from wuglab_stats.queries.answers import answer_record, page_of_answers
+from wuglab_stats.queries.tidy import tidy_answers
+from wuglab_stats.serving import OfStudy
+from wuglab_stats.shapes import AnswerFilter, AnswerRecord, ScoredAnswer
 
 router = APIRouter(prefix="/v1/studies/{name}", tags=["answers"], dependencies=READER)
 
 
-async def _with_error_types(name: Name, context: Ctx) -> Study:
-    """An analyst works them out, because the word lists would stay in the server's memory."""
-    study = await asyncio.to_thread(context.db.reading, find_study, name)
-    if await asyncio.to_thread(context.db.reading, has_untyped_errors, study):
-        with suppress(OutOfTime):  # which leaves them untyped, and must never hold the data back
-            await result_of(context, name, TYPE_ERRORS, settings=context.settings)
-    return study
+async def _typed_study(results: OfStudy) -> Study:
+    return await results.typed_study()
 
 
-TypedStudy = Annotated[Study, Depends(_with_error_types)]
+TypedStudy = Annotated[Study, Depends(_typed_study)]
 
 
 @router.get("/answers")
@@ -46,10 +32,7 @@ def list_answers(
     study: TypedStudy, wanted: Annotated[AnswerFilter, Depends()], db: Db, paging: Paging
 ) -> Page[ScoredAnswer]:
     """The answers that meet every filter given, with their verdicts, in the order of the items."""
-    with db.read() as conn:
-        return paging.fetch(
-            conn, answers_matching(conn, study, wanted), lambda row: ScoredAnswer(**row._asdict())
-        )
+    return db.reading(page_of_answers, study, wanted, paging)
 
 
 @router.get("/answers/{trial}/{blank}")

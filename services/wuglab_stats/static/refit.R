@@ -40,10 +40,16 @@ answers$item <- paste(answers$language, answers$question)
 # Pending and missing answers have no outcome. Numeric predictors are standardised over the rows that are left.
 refit <- function(rows, text) {
   formula <- as.formula(text)
+  chance <- rows$chance[complete.cases(rows[all.vars(formula)])]
   rows <- na.omit(rows[all.vars(formula)])
   groups <- unlist(lapply(findbars(formula), function(term) all.vars(term[[3]])))
   for (name in setdiff(names(rows), c("correct", groups))) {
     if (is.numeric(rows[[name]])) rows[[name]] <- as.vector(scale(rows[[name]]))
+  }
+  # Choices are fitted against chance, which differs between blanks.
+  if (!anyNA(chance)) {
+    rows$chance <- pmin(pmax(chance, 0.001), 0.999)
+    formula <- update(formula, . ~ . + offset(qlogis(chance)))
   }
   glmer(formula, rows, family = binomial)
 }

@@ -16,7 +16,7 @@ from wuglab.web.auth import ADMIN
 from wuglab.web.context import Ctx
 from wuglab.web.uploads import FILE_BODY, Upload
 from wuglab_stats.baselines.results import Baselines
-from wuglab_stats.serving import JSON, result_of
+from wuglab_stats.serving import JSON, OfStudy
 
 router = APIRouter(prefix="/v1", tags=["analysis"])
 
@@ -27,14 +27,12 @@ Column = Annotated[str | None, Query(max_length=100, description="a column that 
     "/studies/{name}/baselines", dependencies=ADMIN, response_model=Baselines, openapi_extra=FILE_BODY
 )
 async def compare_with_people(
-    name: Name, file: Upload, context: Ctx, language: str | None = None, by: Column = None
+    name: Name, results: OfStudy, file: Upload, context: Ctx, language: str | None = None, by: Column = None
 ) -> Response:
     """Rank correlations of each model's forms with people's productions and ratings. Nothing is stored."""
     code = await asyncio.to_thread(context.db.reading, _table_language, name, language)
     human = await asyncio.to_thread(read_human_forms, file.data, file.name, code, by)
-    result = await result_of(
-        context, name, "wuglab_stats.baselines.tasks:compare", language=code, human=human
-    )
+    result = await results.get("baselines.tasks:compare", language=code, human=human)
     return Response(result, media_type=JSON)
 
 

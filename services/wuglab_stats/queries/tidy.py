@@ -21,6 +21,7 @@ from wuglab.store.studies import Study
 from wuglab.store.verdicts import Verdict, scored_answers
 from wuglab.studies import CHOICE
 from wuglab_stats.analysis.models import model_family, model_size
+from wuglab_stats.queries.keys import accepted_forms, blank_id, ranks
 from wuglab_stats.queries.predictors import NOT_A_VALUE, study_measures
 
 ROWS_PER_BATCH = 1000
@@ -63,11 +64,14 @@ def tidy_answers(conn: Connection, study: Study, with_responses: bool = False) -
         }
         source = source.outerjoin(responses, responses.c.job_id == scored.c.job_id)
     query = (
-        select(*(column.label(name) for name, column in stored.items()), cast(scored.c.predictors, Text))
+        select(*(column.label(name) for name, column in stored.items()))
+        .add_columns(blank_id(scored.c.entry_id, scored.c.position), cast(scored.c.ranking, Text))
+        .add_columns(cast(scored.c.predictors, Text))
         .select_from(source)
         .order_by(*scored.c["model", "prompt", "entry_id", "position", "sample"])  # as indexed: no sort
     )
     columns: dict[str, type] = {name: column.type.python_type for name, column in stored.items()}
+    columns["chance"] = float
     measures, imported = study_measures(conn, study), _imported_types(conn, study)
     known = DERIVED | {each.name: float for each in measures}
     further = [Predictor(name, kind, False) for name, kind in known.items() if imported.get(name) is not kind]
@@ -79,9 +83,16 @@ def tidy_answers(conn: Connection, study: Study, with_responses: bool = False) -
         columns[name] = each.kind
     predictors = _predictors(further, measures)
     language, model = map(list(stored).index, ("language", "model"))
-    batches = conn.execute(query.execution_options(yield_per=ROWS_PER_BATCH)).partitions()
-    rows = (row[:-1] + predictors(row[language], row[model], row[-1]) for batch in batches for row in batch)
-    return Tidy(columns, rows)
+    accepted = cache(lambda: accepted_forms(conn, study))  # only a study with choices needs them
+
+    def rows() -> Iterator[Values]:
+        for batch in conn.execute(query.execution_options(yield_per=ROWS_PER_BATCH)).partitions():
+            for row in batch:
+                item, ranking, packed = row[-3:]
+                chance = ranking and ranks(ranking, accepted()[item]).chance
+                yield (*row[:-3], chance, *predictors(row[language], row[model], packed))
+
+    return Tidy(columns, rows())
 
 
 def answer_columns(scored: Subquery) -> dict[str, ColumnElement[Any]]:

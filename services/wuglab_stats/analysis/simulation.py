@@ -1,0 +1,101 @@
+"""Simulated studies, as far as the headline test sees them: an accuracy for each language.
+
+No single answer is drawn. Given a run's models, a language and a rater, the blanks are independent, and the
+mean and variance of one blank's share correct follow by summing over a grid of log odds. A language's
+accuracy is then drawn from the binomial that has its mean and variance. So blanks cost no time.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit, ndtr
+
+from wuglab_stats.analysis.cells import Floats
+from wuglab_stats.analysis.language_test import empirical_log_odds, slopes
+from wuglab_stats.analysis.results import MOST_LANGUAGES
+
+STEP = 0.25
+SATURATED = 10  # log odds beyond which an answer is as good as certain
+VALUES_AT_ONCE = 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    """How answers come about. `accuracy` is a typical answer's, and the SDs are in log odds."""
+
+    odds_ratio: float = 1.5
+    accuracy: float = 0.7
+    language_sd: float = 0.3
+    item_sd: float = 1.0
+    model_sd: float = 0.5
+    rater_sd: float = 0.3
+    models: int = 20
+
+    @property
+    def grid(self) -> Floats:
+        reach = math.ceil(SATURATED + 3 * math.hypot(self.item_sd, self.model_sd))
+        return np.arange(-reach, reach + STEP, STEP)
+
+
+class Size(NamedTuple):
+    languages: int
+    blanks: int
+    raters: int
+
+
+def simulation_steps(world: World, sizes: Sequence[Size]) -> int:
+    """About how many values one run takes."""
+    return len(world.grid) * world.models + sum(size.languages * size.raters for size in sizes)
+
+
+def headline_p_values(world: World, sizes: Sequence[Size], runs: int, seed: int) -> Floats:
+    """By size and run. A size's results do not depend on which others are asked for."""
+    of_models = np.random.default_rng(seed)
+    of_sizes = [np.random.default_rng([seed, *size]) for size in sizes]
+    batch = max(1, VALUES_AT_ONCE // (len(world.grid) * world.models + MOST_LANGUAGES))
+    found = []
+    for done in range(0, runs, batch):
+        abilities = of_models.normal(0, world.model_sd, (min(batch, runs - done), world.models))
+        moments = _moments_of_a_blank(world, abilities)
+        found.append([_p_values(world, moments, *each) for each in zip(sizes, of_sizes, strict=True)])
+    return np.concatenate(found, axis=1)
+
+
+def _moments_of_a_blank(world: World, abilities: Floats) -> Floats:
+    """The mean and variance of its share correct, by run and by its language's log odds on the grid."""
+    grid = world.grid
+    chances = expit(grid[:, None] + abilities[:, None, :])
+    share = chances.mean(axis=2)
+    squared = share**2 + (chances * (1 - chances)).mean(axis=2) / world.models
+    edges = np.array([-np.inf, *(grid[1:] - STEP / 2), np.inf])
+    with np.errstate(divide="ignore"):
+        by_item = np.diff(ndtr((edges[:, None] - grid) / world.item_sd), axis=0)
+    mean = share @ by_item
+    return np.array([mean, squared @ by_item - mean**2])
+
+
+def _p_values(world: World, moments: Floats, size: Size, rng: np.random.Generator) -> Floats:
+    """Raters share out their language's blanks, so their strictness averages out as they grow in number."""
+    shape = (moments.shape[1], size.languages)
+    measure = rng.normal(size=shape)
+    measure = (measure - measure.mean(axis=1, keepdims=True)) / measure.std(axis=1, ddof=1, keepdims=True)
+    log_odds = logit(world.accuracy) + np.log(world.odds_ratio) * measure
+    log_odds += rng.normal(0, world.language_sd, shape)
+    sums = np.zeros((2, *shape))
+    for blanks in np.bincount(np.arange(size.blanks) % size.raters):
+        sums += blanks * _interpolated(world.grid, moments, log_odds + rng.normal(0, world.rater_sd, shape))
+    mean, variance = (sums[0] / size.blanks).clip(0, 1), sums[1] / size.blanks**2
+    trials = np.rint(mean * (1 - mean) / variance.clip(1e-18)).clip(1).astype(np.int64)
+    accuracy = rng.binomial(trials, mean) / trials
+    return slopes(measure, empirical_log_odds(accuracy, size.blanks * world.models))[2]
+
+
+def _interpolated(grid: Floats, tables: Floats, log_odds: Floats) -> Floats:
+    places = (log_odds.clip(grid[0], grid[-2]) - grid[0]) / STEP
+    below = places.astype(np.intp)[None]
+    low, high = (np.take_along_axis(tables, at, axis=2) for at in (below, below + 1))
+    values: Floats = low + (places - below) * (high - low)
+    return values

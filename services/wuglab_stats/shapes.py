@@ -1,0 +1,82 @@
+"""What the routes for single answers take and give. The analysis's results are in `analysis.results`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import Query
+from pydantic import BaseModel, Field
+
+from wuglab.answers import Status
+from wuglab.items import ErrorType
+from wuglab.rating import RaterKind
+from wuglab.store.verdicts import Source, Verdict
+from wuglab_stats.analysis.results import Kind
+
+Words = Annotated[str | None, Query(max_length=300, pattern=r"^[^\x00]*$")]
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerFilter:
+    """`error_type` is one of those that the report counts. `search` is a part of the answer or nonce word."""
+
+    language: Words = None
+    model: Words = None
+    prompt: Words = None
+    kind: Kind | None = None
+    phenomenon: Words = None
+    question: Words = None
+    status: Status | None = None
+    verdict: Verdict | None = None
+    source: Source | None = None
+    error_type: ErrorType | Literal["no_answer", "untyped"] | None = None
+    search: Words = None
+
+
+class ScoredAnswer(BaseModel):
+    trial: int
+    blank: int
+    language: str
+    question: str
+    model: str
+    prompt: str
+    kind: Kind
+    sample: int
+    word: str
+    phenomenon: str
+    answer: str
+    status: Status
+    verdict: Verdict
+    source: Source
+    error_type: ErrorType | None
+    error_source: str
+    item_review: str
+
+
+class Reply(BaseModel):
+    prompt: str
+    parameters: dict[str, Any]
+    text: str
+    finish: str
+    model_version: str
+    raw: str
+
+
+class Opinion(BaseModel):
+    rater: str = Field(description="a pseudonym, or a model's name")
+    kind: RaterKind
+    rating: int | None
+    correct: bool | None
+    error_type: ErrorType | None
+    flag: str | None
+    comment: str = Field(description="for the admin only, since it may give the rater away")
+    reused: bool = Field(description="given in another study")
+
+
+class AnswerRecord(ScoredAnswer):
+    text: str
+    accepted: list[str]
+    distractors: list[str]
+    ranking: list[str] | None
+    response: Reply | None
+    error: str | None = Field(description="why the call failed")
+    judgments: list[Opinion] = Field(description="as they stand, even where the study was frozen before")
