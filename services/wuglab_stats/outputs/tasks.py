@@ -1,9 +1,12 @@
 """An analyst's work for the outputs."""
 
+from importlib import import_module
+
 import orjson
 from sqlalchemy import Connection
 
 from wuglab.errors import NotFound
+from wuglab.languages import language_name
 from wuglab.store.studies import Study
 from wuglab_stats.analysis.accuracy import accuracy_views
 from wuglab_stats.analysis.results import Kind, Report
@@ -17,7 +20,9 @@ from wuglab_stats.queries.facts import trials_left
 
 
 def prepare() -> None:
-    """What a first page would otherwise wait for."""
+    """Loads what a first page would otherwise wait for."""
+    import_module("psycopg")
+    language_name("en")
     compile_templates()
 
 
