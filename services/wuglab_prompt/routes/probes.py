@@ -1,6 +1,5 @@
 """Grids of probes: their files, their submission, their splits, and outside systems' predictions."""
 
-from collections import Counter
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
@@ -93,7 +92,7 @@ def store_predictions(name: Name, split_id: SplitId, system: Name, file: Upload,
     forms = read_predictions(file.data, file.name, split)
     marked = Marker(split, drawn.language).mark_all(forms)
     db.writing(import_predictions, run_id, split_id, system, marked)
-    return score_of(Counter(mark for _, mark in marked), len(marked))
+    return score_of([mark for _, mark in marked], len(marked))
 
 
 def _check_models(systems: Systems, config: Config) -> None:

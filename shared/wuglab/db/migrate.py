@@ -5,7 +5,7 @@ from sqlalchemy import Connection, func, inspect, select, text
 from wuglab.db.engine import Database
 from wuglab.errors import Unavailable
 
-HEAD = "0002"  # a test holds this to the newest migration; knowing it spares each command Alembic's import
+HEAD = "0003"  # a test holds this to the newest migration; knowing it spares each command Alembic's import
 MIGRATION_LOCK = 0x777567
 
 

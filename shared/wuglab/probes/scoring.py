@@ -81,26 +81,26 @@ class Marker:
 def score(split: Split, predictions: Sequence[str | None], language: str | None = None) -> Score:
     """`predictions` follow the test's order. None is a missing answer, and "" an answer with no form."""
     marker = Marker(split, language)
-    marks = Counter(marker.mark(at, form) for at, form in enumerate(predictions) if form is not None)
+    marks = [marker.mark(at, form) for at, form in enumerate(predictions) if form is not None]
     return score_of(marks, len(split.test))
 
 
-def score_of(marks: Mapping[Mark, int], test_size: int) -> Score:
-    tallies = {overlap: Tally() for overlap in OVERLAPS.values()}
-    instead: Counter[str] = Counter()
-    for mark, count in marks.items():
-        tallies[mark.overlap].n += count
-        if mark.instead is None:
-            tallies[mark.overlap].correct += count
-        else:
-            instead[mark.instead] += count
-    n = sum(marks.values())
+def score_of(marks: Sequence[Mark], test_size: int) -> Score:
+    right = Counter(mark.overlap for mark in marks if mark.instead is None)
+    asked = Counter(mark.overlap for mark in marks)
+    tallies = {overlap: Tally(n=n, correct=right[overlap]) for overlap, n in asked.items()}
+    return score_from(tallies, Counter(mark.instead for mark in marks if mark.instead is not None), test_size)
+
+
+def score_from(tallies: Mapping[Overlap, Tally], instead: Mapping[str, int], test_size: int) -> Score:
+    n = sum(tally.n for tally in tallies.values())
+    commonest = sorted(sorted(instead), key=instead.__getitem__, reverse=True)
     return Score(
         n=n,
-        correct=n - instead.total(),
+        correct=sum(tally.correct for tally in tallies.values()),
         missing=test_size - n,
-        overlap=tallies,
-        instead=dict(sorted(instead.items(), key=lambda pair: (-pair[1], pair[0]))),
+        overlap={overlap: tallies.get(overlap) or Tally() for overlap in OVERLAPS.values()},
+        instead={name: instead[name] for name in commonest},
     )
 
 

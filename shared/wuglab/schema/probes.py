@@ -37,7 +37,7 @@ probe_predictions = Table(
     "probe_predictions",
     metadata,
     reference("arm_id", "arms.id", cascade=True, primary_key=True),
-    reference("split_id", "probe_splits.id", cascade=True, primary_key=True),
+    reference("split_id", "probe_splits.id", cascade=True, primary_key=True, index=True),
     Column("position", Integer, primary_key=True),  # in the test, from 0
     required_text("form"),
     required_text("overlap"),

@@ -1,6 +1,6 @@
 """What the systems predicted, and the scores that follow."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -9,8 +9,8 @@ from sqlalchemy import Connection, delete, func, select, update
 from wuglab.db.sql import insert_rows, storable
 from wuglab.jobs import JobState
 from wuglab.probes.grids import FEW_SHOT, OUTSIDE, arm_spec
-from wuglab.probes.scoring import Mark, ScoredRun, score_of
-from wuglab.probes.splits import DrawnSplit
+from wuglab.probes.scoring import Mark, ScoredRun, Tally, score_from
+from wuglab.probes.splits import OVERLAPS, DrawnSplit, Overlap
 from wuglab.schema.jobs import arms, jobs
 from wuglab.schema.probes import probe_predictions
 from wuglab.store.probes.jobs import SPLIT_OF_JOB, subject_of
@@ -61,13 +61,13 @@ def finished_runs(
     """The runs, each one system on one split, whose jobs have all ended; and the number of all runs."""
     finished, count = [], 0
     for arm in conn.execute(select(arms).filter_by(run_id=run_id)).all():
-        marks = _marks_by_split(conn, arm.id)
+        outcomes = _outcomes_by_split(conn, arm.id)
         for split_id, ended in _ended_by_split(conn, arm.id).items():
             count += 1
             split = splits[split_id]
-            is_finished = ended == split.summary.test if arm.kind == FEW_SHOT else bool(marks[split_id])
+            is_finished = ended == split.summary.test if arm.kind == FEW_SHOT else split_id in outcomes
             if is_finished:
-                score = score_of(marks[split_id], split.summary.test)
+                score = score_from(*outcomes.get(split_id, ({}, Counter())), split.summary.test)
                 finished.append(ScoredRun(split, arm.spec["system"], arm.spec["variant"], score))
     return finished, count
 
@@ -78,11 +78,18 @@ def _ended_by_split(conn: Connection, arm_id: int) -> dict[int, int]:
     return dict(conn.execute(select(its_jobs.c.split_id, ended).group_by(its_jobs.c.split_id)).all())
 
 
-def _marks_by_split(conn: Connection, arm_id: int) -> defaultdict[int, Counter[Mark]]:
-    alike = probe_predictions.c["split_id", "overlap", "instead"]
-    marks: defaultdict[int, Counter[Mark]] = defaultdict(Counter)
-    for row in conn.execute(
-        select(*alike, func.count().label("n")).filter_by(arm_id=arm_id).group_by(*alike)
-    ):
-        marks[row.split_id][Mark(row.overlap, row.instead)] = row.n
-    return marks
+def _outcomes_by_split(conn: Connection, arm_id: int) -> dict[int, tuple[dict[Overlap, Tally], Counter[str]]]:
+    """Grouped by the primary key alone, which spares the database a sort of every prediction."""
+    split_id, overlap, instead = probe_predictions.c["split_id", "overlap", "instead"]
+    kinds = OVERLAPS.values()
+    counts = [
+        count.filter(overlap == kind) for kind in kinds for count in (func.count(), func.count(instead))
+    ]
+    # A prediction is one line, and so is the name of what it did.
+    query = select(split_id, func.aggregate_strings(instead, "\n"), *counts).filter_by(arm_id=arm_id)
+    outcomes = {}
+    for number, names, *sums in conn.execute(query.group_by(split_id)):
+        by_kind = zip(kinds, sums[::2], sums[1::2], strict=True)
+        tallies = {kind: Tally(n=n, correct=n - wrong) for kind, n, wrong in by_kind}
+        outcomes[number] = tallies, Counter(names.split("\n") if names is not None else ())
+    return outcomes
