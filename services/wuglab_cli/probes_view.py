@@ -1,6 +1,6 @@
 """Splits, scores and a grid's report, for the terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,9 @@ from wuglab.probes.splits import SplitSummary
 from wuglab_cli.output import print_table
 
 SHOWN_WRONG_FORMS = 4
+OVERLAP_PARTS = ("seen_lemmas", "unseen_lemmas", "seen_features", "unseen_features")
+
+Result = Mapping[str, Any]
 
 
 def print_summary(definition: Definition, seed: int, summary: SplitSummary, folder: Path) -> None:
@@ -49,25 +52,15 @@ def print_score(about: Mapping[str, Any], score: Score) -> None:
 
 def print_report(report: Mapping[str, Any]) -> None:
     print(f"{report['name']}: {report['scored_runs']} of {report['runs']} runs scored.\n")
-    parts = ("seen_lemmas", "unseen_lemmas", "seen_features", "unseen_features")
-    print_table(
-        ["language", "probe", "system", "shown in", "accuracy", "range", "seeds", "missing"]
-        + [part.replace("_", " ") for part in parts]
-        + ["instead"],
-        (
-            [
-                *(row[key] for key in ("language", "probe", "system", "presentation")),
-                _percent(row["accuracy"]),
-                f"{_percent(row['low'])}–{_percent(row['high'])}" if len(row["by_seed"]) > 1 else "–",
-                len(row["by_seed"]),
-                row["missing"],
-                *(_percent(row[part]["accuracy"]) for part in parts),
-                ", ".join(f"{w['produced']} {w['share']:.0%}" for w in row["instead"][:SHOWN_WRONG_FORMS]),
-            ]
-            for row in report["accuracy"]
-        ),
-        "Percent correct",
+    results = report["accuracy"]
+    _print_results(results, "Percent correct", ["accuracy", "range", "seeds", "missing"], _accuracy)
+    _print_results(
+        results,
+        "Percent correct, by what was in training",
+        [part.replace("_", " ") for part in OVERLAP_PARTS],
+        lambda result: [_percent(result[part]["accuracy"]) for part in OVERLAP_PARTS],
     )
+    _print_results(results, "Produced instead", ["share of the wrong forms"], _instead)
     if gaps := report["spelling_against_ipa"]:
         rows = (
             [g["language"], g["system"] or "all", g["pairs"], f"{100 * g['difference']:+.2f}"] for g in gaps
@@ -81,6 +74,26 @@ def print_report(report: Mapping[str, Any]) -> None:
             print_table(["term", "df", "F", "p"], rows, f"ANOVA on {anova['scope']}, {anova['runs']} runs")
     for note in report["notes"]:
         print(f"Note: {note}")
+
+
+def _print_results(
+    results: Sequence[Result], title: str, columns: list[str], cells: Callable[[Result], list[object]]
+) -> None:
+    """A few columns at a time, so that each table fits a terminal."""
+    names = ("language", "probe", "system", "presentation")
+    rows = ([*(result[name] for name in names), *cells(result)] for result in results)
+    print_table(["language", "probe", "system", "shown in", *columns], rows, title)
+
+
+def _accuracy(result: Result) -> list[object]:
+    seeds = len(result["by_seed"])
+    spread = f"{_percent(result['low'])}–{_percent(result['high'])}" if seeds > 1 else "–"
+    return [_percent(result["accuracy"]), spread, seeds, result["missing"]]
+
+
+def _instead(result: Result) -> list[object]:
+    commonest = [wrong for wrong in result["instead"][:SHOWN_WRONG_FORMS] if wrong["share"] >= 0.01]
+    return [", ".join(f"{wrong['produced']} {wrong['share']:.0%}" for wrong in commonest)]
 
 
 def _percent(share: float | None) -> str:

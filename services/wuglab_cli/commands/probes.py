@@ -29,7 +29,7 @@ def list_definitions() -> None:
 
 @app.command()
 def show(name: str) -> None:
-    """Print a built-in split's definition, to copy for another language."""
+    """Print a built-in split's definition, to copy and change."""
     from wuglab.probes.definitions import BUILT_IN, builtin_definition
 
     sys.stdout.buffer.write((BUILT_IN / f"{builtin_definition(name).name}.toml").read_bytes())
