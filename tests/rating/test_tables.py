@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rating.support import WRONG, imported, judge, ok, run, scored
+from tests.rating.support import HEADER, WRONG, imported, judge, ok, run, scored
 from tests.support.installation import READ_TOKEN
 from wuglab.errors import InvalidInput
 from wuglab_rating.imports.table import read_ratings
