@@ -10,10 +10,14 @@ from wuglab.forms import normalise
 from wuglab.languages import language_code
 from wuglab.rating import Completion, Judgment, Unit
 from wuglab.schema.items import blanks, entries
+from wuglab.schema.rating import judgments
+from wuglab.schema.studies import answers
 from wuglab.store.judgments import Saved, save_judgments
 from wuglab.store.raters import adjudicator, open_raters
 from wuglab.store.studies import Study
 from wuglab_rating.shapes import Address, Adjudication, Posted
+
+SHOWN_FORMS = 20
 
 
 def post_judgments(conn: Connection, study: Study, posted: Posted) -> Saved:
@@ -40,6 +44,7 @@ def adjudicate(conn: Connection, study: Study, decision: Adjudication) -> None:
     """The researcher's word outweighs every rater's, and stays out of the agreement between them."""
     study.refuse_if_frozen()
     (unit,) = _units(conn, study, "adjudication", [(decision, decision.form)])
+    _check_is_known(conn, study, unit, decision)
     judgment = Judgment(
         unit,
         adjudicator(conn),
@@ -48,6 +53,21 @@ def adjudicate(conn: Connection, study: Study, decision: Adjudication) -> None:
         comment=decision.comment,
     )
     save_judgments(conn, study, [judgment])
+
+
+def _check_is_known(conn: Connection, study: Study, unit: Unit, decision: Adjudication) -> None:
+    """A misspelt form would be stored, and decide nothing. Raters may also have judged each other's forms."""
+    its_entries = select(entries.c.id).filter_by(set_id=study.set_id, item_id=unit.item_id)
+    given = select(answers.c.form).where(
+        answers.c.entry_id.in_(its_entries), answers.c.position == unit.position
+    )
+    judged = select(judgments.c.form).filter_by(item_id=unit.item_id, position=unit.position)
+    forms = sorted(filter(None, conn.scalars(given.union(judged))))
+    if unit.form not in forms:
+        raise InvalidInput(
+            f'No answer to question {decision.question}, blank {decision.blank} is "{decision.form}". '
+            f"Its forms: {', '.join(forms[:SHOWN_FORMS]) or 'none'}."
+        )
 
 
 def _units(conn: Connection, study: Study, field: str, given: Sequence[tuple[Address, str]]) -> list[Unit]:

@@ -5,6 +5,7 @@ import random
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
+from string import ascii_uppercase
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
@@ -56,7 +57,7 @@ def write_sheet(conn: Connection, study: Study, language: str, rater: str, *, ev
     forms = _form_lines(conn, study, pool.c.language == language, IS_FORM, *wanted)
     if not forms:
         raise NotFound(
-            f'No form in "{language}" waits for this rater. Ask for all forms, or more ratings each.'
+            f'No form in "{language}" waits for this rater. Add --all, or raise the ratings per form.'
         )
     chance = random.Random(digest(study.name, rater))
     rows = [(line, fill_blanks(line.text, {line.unit.position: GAP})) for line in _blank_lines(forms)]
@@ -106,12 +107,12 @@ def _laid_out(plain: bytes) -> bytes:
     """Texts wrap, and what a rater types stays text: "-en" would else be a formula, and "007" a number."""
     from openpyxl import load_workbook
     from openpyxl.styles import Alignment, Font
-    from openpyxl.utils import get_column_letter
 
     workbook = load_workbook(io.BytesIO(plain))
     sheet, wrapped = workbook.worksheets[0], Alignment(wrap_text=True, vertical="top")
-    for (name, (_, width)), (heading, *cells) in zip(COLUMNS.items(), sheet.columns, strict=True):
-        sheet.column_dimensions[get_column_letter(heading.column)].width = width
+    for letter, (name, (_, width)) in zip(ascii_uppercase, COLUMNS.items(), strict=False):
+        heading, *cells = sheet[letter]
+        sheet.column_dimensions[letter].width = width
         heading.font, heading.alignment = Font(bold=True), wrapped
         for cell in cells:
             if name == "text":

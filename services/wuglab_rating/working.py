@@ -10,13 +10,14 @@ from wuglab.errors import Conflict, Forbidden, InvalidInput, NotFound
 from wuglab.forms import normalise
 from wuglab.items import BLANK, count_blanks
 from wuglab.languages import is_right_to_left, language_name
-from wuglab.rating import UNDECIDED, Completion, Flag, Judgment, Unit
+from wuglab.rating import LONGEST_COMMENT, UNDECIDED, Completion, Flag, Judgment, Unit
 from wuglab.schema.items import items
 from wuglab.schema.jobs import arms, responses
 from wuglab.schema.rating import judgments, marks, pool, raters, steps, tasks
+from wuglab.store.gathering import refresh_pool
 from wuglab.store.judgments import save_judgments, stored_completions
 from wuglab.store.marks import mark_answer
-from wuglab.store.pool import AnyRow, lock_items, refresh_pool
+from wuglab.store.pool import AnyRow, lock_items
 from wuglab.store.presenting import earlier_forms
 from wuglab.store.runs import UNFINISHED
 from wuglab.store.tasks import (
@@ -31,8 +32,8 @@ from wuglab.store.tasks import (
     take_task,
 )
 from wuglab.store.votes import UNIT, same
-from wuglab_rating.inviting import Visit, consent_owed, visit
 from wuglab_rating.shapes import Reply, Standing, Step, Task, Welcome
+from wuglab_rating.visiting import Visit, consent_owed, visit
 
 _THIS_TASK = and_(OWN_TASKS, tasks.c.id == bindparam("task"))
 _TASK = select(tasks.c.item_id, *items.c["word", "text"]).join_from(tasks, items).where(_THIS_TASK)
@@ -168,7 +169,12 @@ def _step(conn: Connection, seat: Seat, row: AnyRow) -> Step:
         blank=row.position,
         form=row.shown,
         earlier=earlier_forms(conn, seat.study, Unit(row.item_id, row.position, row.form)),
-        reply=Reply(rating=row.rating, flag=row.flag, error_type=row.error_type, comment=row.comment)
+        reply=Reply(
+            rating=row.rating,
+            flag=row.flag,
+            error_type=row.error_type,
+            comment=(row.comment or "")[:LONGEST_COMMENT],
+        )
         if done
         else None,
     )

@@ -32,11 +32,13 @@ def test_a_right_to_left_item_is_corrected_and_another_dropped(laptop, browser):
 
     expect(page.get_by_text("1 of 2 reviewed")).to_be_visible()
     expect(page.locator("main img, main b")).to_have_count(0)
-    page.get_by_label("Comment").fill("not Hebrew")
+    page.get_by_label("Comment").fill("<b>not</b> Hebrew")
     page.get_by_role("button", name="Drop").click()
     expect(page.get_by_text("All items are reviewed")).to_be_visible()
+    expect(page.locator(".versions")).to_contain_text("<b>not</b> Hebrew")
+    expect(page.locator("main img, main b")).to_have_count(0)
 
     first, second = (each["versions"][-1] for each in laptop.client.call("GET", "/v1/item-sets/mine/history"))
     assert (first["status"], first["item"]["text"]) == ("approved", "הנה שמגול. עכשיו יש שני __.")
     assert first["item"]["blanks"][0]["key"]["accepted"] == ["שמגולים", "שמגולות"]
-    assert (second["status"], second["note"]) == ("dropped", "not Hebrew")
+    assert (second["status"], second["note"]) == ("dropped", "<b>not</b> Hebrew")

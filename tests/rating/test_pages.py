@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import select
 
-from tests.rating.support import UNCLEAR, Rater, invite, item, ok, plan, run, scored
+from tests.rating.support import HEADER, UNCLEAR, Rater, invite, item, ok, plan, run, scored
+from tests.support.needs import eventually
 from wuglab.schema.rating import judgments
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
@@ -190,3 +191,42 @@ def test_a_rater_marks_a_response_and_the_researcher_settles_a_tie(laptop, visit
     expect(researcher.locator("#links")).to_contain_text("revoked")
     page.reload()
     expect(page.get_by_role("alert")).to_contain_text("withdrawn")
+
+
+def test_markup_stays_text_on_the_raters_page_and_the_researchers(laptop, visit):
+    def marked(label):
+        return f"<b>{label}</b><img src=x>"
+
+    def shows(page, *labels):
+        for label in labels:
+            expect(page.locator("main")).to_contain_text(marked(label))
+        assert page.locator("main b, main img[src=x]").count() == 0
+
+    odd = item("blick", text=f"{marked('text')} One {{}}, two __.", question=marked("question"))
+    run(laptop.serve(), {"blick": [f"{UNCLEAR.format('blick')} {marked('response')}"]}, items=[odd])
+    plan(laptop, rate_completions=True, consent=marked("consent"), instructions=marked("instructions"))
+    own = {"language": "en", "question": marked("question"), "rater": "ben", "completion": marked("form")}
+    ok(laptop.http.post("/v1/studies/pilot/judgments", json={"completions": [own]}))
+
+    page = visit(laptop.url + invite(laptop, marked("name"))["path"], PHONE)
+    shows(page, "consent", "instructions")
+    press(page, "I agree")
+    page.get_by_label("Your form").fill(marked("completion"))
+    shows(page, "text", "completion")
+    press(page, "Continue")
+    shows(page, "form")
+    press(page, "1 Fully disagree")
+    shows(page, "form", "response")  # in the offer of error types, under the next question
+    press(page, "Back")
+    press(page, "I cannot judge this")
+    page.get_by_label("Can you say why?").fill(marked("comment"))
+    press(page, "Skip this form")
+    eventually(lambda: laptop.query(select(judgments.c.comment)) == [(marked("comment"),)])
+
+    researcher = visit(f"{laptop.url}/rating#token=admin-token", PHONE)
+    shows(researcher, "name", "question", "text", "form", "comment", "response")
+    table = f"{HEADER}\nen,1,{marked('model')},ana,5"
+    upload = {"name": "ratings.csv", "mimeType": "text/csv", "buffer": table.encode()}
+    researcher.get_by_label("A filled-in sheet").set_input_files(upload)
+    press(researcher, "Import")
+    shows(researcher, "model")

@@ -4,12 +4,14 @@ import csv
 import io
 
 from aiohttp import web
+from sqlalchemy import select
 
 from tests.rating.support import (
     CORRECT,
     PENDING,
     UNCLEAR,
     WRONG,
+    imported,
     item,
     judge,
     ok,
@@ -19,6 +21,7 @@ from tests.rating.support import (
     scored,
 )
 from tests.support.needs import eventually
+from wuglab.schema.rating import pool
 from wuglab.store.freezing import freeze_answers
 from wuglab.store.studies import find_study
 
@@ -67,6 +70,8 @@ def test_the_first_rule_that_fits_decides(lab):
         decision = {"language": "en", "question": "blick", "form": form, "correct": correct}
         ok(lab.http.post("/v1/studies/pilot/rating/adjudications", json=decision))
         assert scored(lab)[form] == verdict
+    misspelt = lab.http.post("/v1/studies/pilot/rating/adjudications", json=decision | {"form": "blik"})
+    assert "Its forms: blick, blicken" in misspelt.json()["detail"]
     assert (progress(lab)["ties"], progress(lab)["disputes"], progress(lab)["ratings_wanted"]) == (0, 1, 1)
 
 
@@ -198,3 +203,45 @@ def test_a_bad_judgment_stores_nothing(laptop):
         refused = laptop.http.post("/v1/studies/pilot/judgments", json={"judgments": [good, good | change]})
         assert (refused.status_code, message in refused.json()["detail"]) == (422, True)
     assert scored(laptop)["blicken"] == PENDING
+
+
+def test_a_name_that_is_anothers_pseudonym_excludes_nobody_by_mistake(laptop):
+    imported(laptop.serve("rating"), "", "de,1,m,R1,5", "de,1,m,R2,5", "de,1,m,R10,1")
+
+    def exclude(rater, **params):
+        return laptop.http.patch(f"/v1/raters/{rater}", json={"excluded": True}, params=params)
+
+    assert "one rater's name and another's pseudonym" in exclude("R2").text
+    assert [ok(each)["name"] for each in (exclude("r2"), exclude("R2", pseudonym=True), exclude("R1"))] == [
+        "r2",
+        "r10",
+        "r1",
+    ]
+
+
+def test_a_finished_studys_page_is_prepared_unasked_and_never_stale(laptop):
+    run(laptop.serve(), {"blick": ["blicken"]})
+    eventually(lambda: laptop.query(select(pool.c.form)) == [("blicken",)])
+
+    def shown():
+        read = (
+            ok(laptop.http.get(f"/v1/studies/pilot/{path}"))
+            for path in ("forms", "rating/agreement", "rating/raters")
+        )
+        forms, (agreement,), raters = read
+        judged = sum(each["judgments"] for each in raters["results"])
+        return (
+            [each["verdict"] for each in forms["results"]],
+            agreement["judgments"],
+            judged,
+            progress(laptop)["ties"],
+        )
+
+    assert shown() == (["pending"], 0, 0, 0)
+    judge(laptop, "ana", {("blick", "blicken"): 5})
+    judge(laptop, "ben", {("blick", "blicken"): 1})
+    assert shown() == (["pending"], 2, 2, 1)
+    ok(laptop.http.patch("/v1/raters/ben", json={"excluded": True}))
+    assert shown() == (["correct"], 1, 2, 0)
+    run(laptop, {"blick": ["blicken"], "florp": ["florps"]})
+    assert shown() == (["correct", "pending"], 1, 2, 0)

@@ -12,6 +12,7 @@ from wuglab_cli.output import note, print_json, print_table
 app = typer.Typer(help="Invite, follow, exclude and erase raters.", no_args_is_help=True)
 
 Rater = Annotated[str, typer.Argument(help="A name, or a pseudonym such as R7.")]
+IsPseudonym = Annotated[bool, typer.Option("--pseudonym", help="Mean the pseudonym, if it is also a name.")]
 
 
 @app.command()
@@ -38,7 +39,7 @@ def invite(
         invited = client.call("POST", study_path(study, "rating", "links"), json=invitation)
     print((address or url or DEFAULT_URL).rstrip("/") + invited["path"])
     if not (address or url):
-        note("The link works while `wuglab serve` runs. For raters on other machines, see --address.")
+        note("The link works while `wuglab serve` runs. For another port or other machines, give --address.")
 
 
 @app.command("list")
@@ -101,6 +102,7 @@ def revoke(
 def exclude(
     rater: Rater,
     undo: Annotated[bool, typer.Option("--undo", help="Count the rater again.")] = False,
+    pseudonym: IsPseudonym = False,
     url: Url = None,
     token: Token = None,
 ) -> None:
@@ -108,7 +110,9 @@ def exclude(
     from wuglab.api import path_of
 
     with connect(url, token, "rating") as client:
-        done = client.call("PATCH", path_of("raters", rater), json={"excluded": not undo})
+        done = client.call(
+            "PATCH", path_of("raters", rater), json={"excluded": not undo}, pseudonym=pseudonym
+        )
     print(f"{done['pseudonym']} {'counts again' if undo else 'is excluded'}.")
 
 
@@ -116,6 +120,7 @@ def exclude(
 def erase(
     rater: Rater,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    pseudonym: IsPseudonym = False,
     url: Url = None,
     token: Token = None,
 ) -> None:
@@ -125,5 +130,5 @@ def erase(
     if not yes:
         typer.confirm(f"Erase the name and comments of {rater}? This cannot be undone.", abort=True)
     with connect(url, token, "rating") as client:
-        done = client.call("DELETE", path_of("raters", rater, "identity"))
+        done = client.call("DELETE", path_of("raters", rater, "identity"), pseudonym=pseudonym)
     print(f"The rater is now known only as {done['pseudonym']}.")

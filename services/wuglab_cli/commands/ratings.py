@@ -138,6 +138,10 @@ def progress(study: Study, as_json: AsJson = False, url: Url = None, token: Toke
     columns = ["language", "answers", "forms", "forms_done", "ratings_wanted", "ties", "unclear"]
     rows = ([each[column] for column in columns] for each in found["languages"])
     print_table([column.replace("_", " ") for column in columns], rows)
+    if not found["languages"]:
+        note("There are no forms to rate: the study has no answers yet, or only imported ratings.")
+    if any(each["ties"] for each in found["languages"]):
+        note(f"A tie waits for one more rater, or for you: wuglab ratings disputes --study {study}")
 
 
 @app.command()
@@ -187,7 +191,7 @@ def disputes(
     if as_json:
         print_json(found)
         return
-    columns = ["language", "question", "blank", "form", "answers"]
+    columns = ["language", "question", "blank", "shown", "answers"]
     outcomes = {True: "correct", False: "wrong", None: ""}
     rows = (
         [
@@ -200,7 +204,12 @@ def disputes(
         ]
         for each in found
     )
-    print_table([*columns, "raters", "decision"], rows)
+    print_table(["language", "question", "blank", "form", "answers", "raters", "decision"], rows)
+    if found:
+        note(
+            f"To decide one: wuglab ratings adjudicate FORM --study {study} "
+            "--language L --question Q --correct (or --wrong)"
+        )
 
 
 @app.command()
@@ -208,10 +217,10 @@ def adjudicate(
     form: str,
     study: Study,
     language: Language,
-    question: Annotated[str, typer.Option()],
-    correct: Annotated[bool, typer.Option("--correct/--wrong")],
+    question: Annotated[str, typer.Option(help="As `wuglab ratings disputes` lists it.")],
+    correct: Annotated[bool, typer.Option("--correct/--wrong", help="Your verdict.")],
     blank: Blank = 1,
-    error_type: str | None = None,
+    error_type: Annotated[str | None, typer.Option(help="For a wrong form, such as mismatch.")] = None,
     url: Url = None,
     token: Token = None,
 ) -> None:

@@ -1,12 +1,11 @@
 """Stores a filled-in sheet, all or nothing."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from sqlalchemy import Connection
 
-from wuglab.errors import InvalidInput, RowProblem
+from wuglab.errors import InvalidInput, InvalidRows, RowProblem
 from wuglab.forms import normalise
 from wuglab.rating import LONGEST_COMMENT, LONGEST_FORM, LONGEST_NAME, UNDECIDED, Completion, Judgment
 from wuglab.store.judgments import save_judgments, stored_completions
@@ -30,13 +29,16 @@ class _Filled(NamedTuple):
 
 
 def is_sheet(data: bytes, name: str) -> bool:
-    """Even one that has lost a column."""
-    with suppress(InvalidInput):
-        found = set(
-            read_table(data, name, dict.fromkeys(("row_code", "text", "own_form", "model"), ()), ()).columns
-        )
-        return "row_code" in found or ("model" not in found and {"text", "own_form"} <= found)
-    return False
+    """Even one that has lost its row codes."""
+    return _has_columns(data, name, "row_code") or _has_columns(data, name, "text", "form", "own_form")
+
+
+def _has_columns(data: bytes, name: str, *required: str) -> bool:
+    try:
+        read_table(data, name, {}, required)
+    except InvalidInput as error:
+        return isinstance(error, InvalidRows)  # rows are read only under a header that fits
+    return True
 
 
 def read_sheet(data: bytes, name: str) -> Table:

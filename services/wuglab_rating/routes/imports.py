@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from wuglab.errors import InvalidInput
+from wuglab.errors import InvalidInput, InvalidRows
 from wuglab.languages import language_code
 from wuglab.payloads import Name
 from wuglab.rating import RaterName
@@ -27,8 +27,8 @@ def take_ratings(name: Name, file: Upload, db: Db) -> Imported:
     """Import a ratings table or a filled-in sheet, all or nothing. A table creates the study if it is new."""
     try:
         table = read_ratings(file.data, file.name)
-    except InvalidInput:
-        if not is_sheet(file.data, file.name):
+    except InvalidInput as error:
+        if isinstance(error, InvalidRows) or not is_sheet(file.data, file.name):
             raise
         return db.writing(import_sheet, name, read_sheet(file.data, file.name), file.name)
     return db.writing(import_ratings, name, table)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Depends, Path, Query
 
 from wuglab.payloads import Payload
 from wuglab.store.raters import erase_identity, find_rater, set_excluded
@@ -15,7 +15,16 @@ from wuglab_rating.shapes import Invitation, Invited, ListedLink, Rater, RaterAt
 
 router = APIRouter(prefix="/v1", tags=["raters"], dependencies=ADMIN)
 
-Who = Annotated[str, Path(max_length=220, description="a pseudonym or a name")]
+
+def _rater_id(
+    rater: Annotated[str, Path(max_length=220, description="a pseudonym or a name")],
+    db: Db,
+    pseudonym: Annotated[bool, Query(description="it is a pseudonym, even if someone has that name")] = False,
+) -> int:
+    return db.reading(find_rater, rater, is_pseudonym=pseudonym)
+
+
+RaterId = Annotated[int, Depends(_rater_id)]
 
 
 class Exclusion(Payload):
@@ -45,16 +54,16 @@ def list_raters(study: NamedStudy, db: Db, paging: Paging) -> Page[RaterAtWork]:
 
 
 @router.patch("/raters/{rater}")
-def exclude(rater: Who, exclusion: Exclusion, db: Db) -> Rater:
+def exclude(rater_id: RaterId, exclusion: Exclusion, db: Db) -> Rater:
     """Stop or resume counting a rater, in every study that is not frozen. Nothing is deleted."""
     with db.write() as conn:
-        set_excluded(conn, rater_id := find_rater(conn, rater), exclusion.excluded)
+        set_excluded(conn, rater_id, exclusion.excluded)
         return rater_list.describe_rater(conn, rater_id)
 
 
 @router.delete("/raters/{rater}/identity")
-def erase(rater: Who, db: Db) -> Rater:
+def erase(rater_id: RaterId, db: Db) -> Rater:
     """Forget a rater's name and comments, and close their links. The ratings stay."""
     with db.write() as conn:
-        erase_identity(conn, rater_id := find_rater(conn, rater))
+        erase_identity(conn, rater_id)
         return rater_list.describe_rater(conn, rater_id)

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, BackgroundTasks, Path
 
 from wuglab.db import Database
-from wuglab.store.pool import claim_refresh, refresh_pool
+from wuglab.store.gathering import claim_refresh, refresh_pool
 from wuglab.store.studies import Study
 from wuglab.web.auth import BearerToken
 from wuglab.web.context import Db
-from wuglab_rating import inviting, working
+from wuglab_rating import visiting, working
 from wuglab_rating.shapes import Consent, Joined, Joining, OwnForms, Reply, Standing, Task, Welcome
 
 router = APIRouter(prefix="/v1/rating", tags=["raters' links"])
@@ -26,12 +26,12 @@ def welcome(token: BearerToken, db: Db) -> Welcome:
 @router.post("/join")
 def join(token: BearerToken, joining: Joining, db: Db) -> Joined:
     """Exchange a crowd's open link for a rater's own."""
-    return Joined(token=db.writing(inviting.join, token, joining.participant))
+    return Joined(token=db.writing(visiting.join, token, joining.participant))
 
 
 @router.post("/consent", status_code=204)
 def consent(token: BearerToken, given: Consent, db: Db) -> None:
-    db.writing(inviting.give_consent, token, given.text)
+    db.writing(visiting.give_consent, token, given.text)
 
 
 @router.post("/next")

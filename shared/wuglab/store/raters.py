@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, false, insert, select, update
 
 from wuglab.db.sql import among, insert_rows
-from wuglab.errors import NotFound
+from wuglab.errors import Conflict, NotFound
 from wuglab.rating import RaterKind, pseudonym
 from wuglab.schema.rating import judgment_history, judgments, links, marks, raters
 from wuglab.schema.translations import item_versions
@@ -49,14 +49,22 @@ def nameless_rater(conn: Connection) -> int:
     return rater_id
 
 
-def find_rater(conn: Connection, given: str) -> int:
-    """By pseudonym, such as R7, or else by name. Names are stored in lower case, so the two cannot clash."""
-    by_pseudonym = re.fullmatch(r"R([0-9]{1,15})", given)
-    which = raters.c.id == int(by_pseudonym[1]) if by_pseudonym else raters.c.name == rater_key(given)
-    rater_id: int | None = conn.scalar(select(raters.c.id).where(which, raters.c.kind == RaterKind.PERSON))
-    if rater_id is None:
+def find_rater(conn: Connection, given: str, *, is_pseudonym: bool = False) -> int:
+    """By name or by pseudonym. Tables often name their raters R1 and R2, which are also pseudonyms."""
+    number = re.fullmatch(r"R([0-9]{1,15})", given)
+    named = false() if is_pseudonym else raters.c.name == rater_key(given)
+    which = named | (raters.c.id == int(number[1])) if number else named
+    found: Sequence[int] = conn.scalars(
+        select(raters.c.id).where(which, raters.c.kind == RaterKind.PERSON)
+    ).all()
+    if not found:
         raise NotFound(f'There is no rater "{given}". Give a name, or a pseudonym such as {pseudonym(7)}.')
-    return rater_id
+    if len(found) > 1:
+        raise Conflict(
+            f"{given} is one rater's name and another's pseudonym. "
+            f"Write {rater_key(given)} for the name, or add --pseudonym."
+        )
+    return found[0]
 
 
 def set_excluded(conn: Connection, rater_id: int, excluded: bool) -> None:

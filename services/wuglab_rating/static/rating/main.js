@@ -5,6 +5,7 @@ import * as views from "./views.js";
 
 const POLL_SECONDS = 20;
 const SHOWN = { limit: 8 };
+const BY_PSEUDONYM = { pseudonym: true };
 
 const page = (id) => document.getElementById(id);
 const here = (...segments) => path("studies", study, ...segments);
@@ -24,15 +25,15 @@ async function draw(id, fetching, view) {
   }
 }
 
-async function change(url, method, json) {
-  const answer = await api(url, { method, json });
+async function change(url, method, json, params) {
+  const answer = await api(url, { method, json, params });
   await refresh();
   return answer;
 }
 
 const raterActions = {
-  exclude: (rater) => change(path("raters", rater.pseudonym), "PATCH", { excluded: !rater.excluded }),
-  erase: (rater) => confirm(`Erase the name and comments of ${rater.name}? This cannot be undone.`) && change(path("raters", rater.pseudonym, "identity"), "DELETE"),
+  exclude: (rater) => change(path("raters", rater.pseudonym), "PATCH", { excluded: !rater.excluded }, BY_PSEUDONYM),
+  erase: (rater) => confirm(`Erase the name and comments of ${rater.name}? This cannot be undone.`) && change(path("raters", rater.pseudonym, "identity"), "DELETE", undefined, BY_PSEUDONYM),
 };
 const revoke = (link) => change(here("rating", "links", link.id), "DELETE");
 const decide = ({ language, question, blank, form }, correct) => change(here("rating", "adjudications"), "POST", { language, question, blank, form, correct });

@@ -99,7 +99,7 @@ export function links(all, revoke) {
 export function agreement(languages) {
   const rated = languages.filter((each) => each.judgments);
   if (!rated.length) return empty("Nothing is rated yet.");
-  const match = (found) => (found ? [percent(found.share), aside(`of ${count(found.forms)}, κ ${figure(found.kappa)}`)] : "–");
+  const match = (found) => (found ? [percent(found.share), aside(`of ${count(found.forms)}${found.kappa === null ? "" : `, κ ${figure(found.kappa)}`}`)] : "–");
   const ceiling = (found) => [percent(found.accuracy), aside(`of ${count(found.judged)}${found.unjudged ? `, ${count(found.unjudged)} unjudged` : ""}`)];
   const columns = {
     Language: (each) => names.of(each.language),
@@ -134,7 +134,7 @@ export function disputes(page, decide) {
     const verdict = (label, correct) =>
       button(label, outlet, () => decide(each, each.adjudicated === correct ? null : correct), { "aria-pressed": String(each.adjudicated === correct) });
     return el("article", { class: "stack tight" },
-      el("p", { class: "muted small" }, place(each), each.tie && ", tied"),
+      el("p", { class: "muted small" }, place(each), each.tie && ". A tie: invite one more rater, or decide it here."),
       inText(each, each.shown),
       raters.filter((said) => said.comment).map((said) => el("p", { class: "small", dir: "auto" }, `${said.rater}: “${said.comment}”`)),
       el("div", { class: "row spread" }, el("div", { class: "row" }, raters.map(opinion)), el("div", { class: "row" }, verdict("Correct", true), verdict("Wrong", false))),
