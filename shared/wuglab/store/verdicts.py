@@ -27,11 +27,17 @@ from wuglab.rating import RaterKind
 from wuglab.schema.base import Json
 from wuglab.schema.items import blanks, entries, key_forms
 from wuglab.schema.jobs import arms
-from wuglab.schema.rating import frozen_answers, judgments, raters, rating_plans, suggested_errors
+from wuglab.schema.rating import frozen_answers, raters, rating_plans, suggested_errors
 from wuglab.schema.studies import answers
 from wuglab.store.plans import load_plan
 from wuglab.store.studies import Study
-from wuglab.store.votes import OF_ONE_ANSWER, answer_tallies, form_tallies, same, study_judgments
+from wuglab.store.votes import (
+    answer_tallies,
+    form_tallies,
+    has_judged_answers,
+    same,
+    study_judgments,
+)
 
 CELL = ("arm_id", "entry_id", "position", "form", "status")
 DERIVED = (
@@ -73,7 +79,7 @@ def scored_answers(conn: Connection, study: Study) -> Subquery:
     if study.frozen_at is not None:
         columns = frozen_answers.c[(*answers.c.keys(), *DERIVED)]
         return select(*columns).where(frozen_answers.c.study_id == study.id).subquery("scored")
-    return _scored(conn, study, answers, singly=_has_judged_answers(conn, study))
+    return _scored(conn, study, answers, singly=has_judged_answers(conn, study))
 
 
 def scored_cells(conn: Connection, study: Study) -> Subquery:
@@ -122,17 +128,13 @@ def scored_first(scored: Subquery, *columns: str) -> CTE:
 def is_scored_by_form(conn: Connection, study: Study) -> bool:
     """Whether answers that share a blank and a form are alike in everything but their trial."""
     return (
-        study.frozen_at is None and not _has_predictors(conn, study) and not _has_judged_answers(conn, study)
+        study.frozen_at is None and not _has_predictors(conn, study) and not has_judged_answers(conn, study)
     )
 
 
 def _has_predictors(conn: Connection, study: Study) -> bool:
     noted = exists().where(rating_plans.c.study_id == study.id, rating_plans.c.has_predictors)
     return bool(conn.scalar(select(noted)))
-
-
-def _has_judged_answers(conn: Connection, study: Study) -> bool:
-    return bool(conn.scalar(select(exists().where(judgments.c.study_id == study.id, OF_ONE_ANSWER))))
 
 
 def _scored(conn: Connection, study: Study, rows: FromClause, *, singly: bool) -> Subquery:
