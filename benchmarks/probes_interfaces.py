@@ -81,7 +81,7 @@ def measure(page: Page, tables: Path, servers: bool) -> list[dict[str, str]]:
 def main(reference: Path, deployments: list[str]) -> None:
     columns = {}
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(bypass_csp=True)
         for deployment in deployments:
             usual, large = measure(page, reference.absolute() / "unimorph", deployment == "Postgres")
             columns |= {f"{deployment}, 80 runs": usual, f"{deployment}, 800 runs": large}

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wuglab.answers import Answer, Status
+from wuglab.builtin import builtin_items, builtin_languages
 from wuglab.extraction import extract_answers
 from wuglab.forms import normalise
 from wuglab.items import Blank, Distractor, Item, Key, count_blanks
@@ -55,6 +56,17 @@ def test_the_key_settles_nothing():
     key = Key(("snerps",), (Distractor("snerpen"),))
     keyed = Item("en", "1", "snerp", "There are two __.", (Blank("plural", key),))
     assert extract_answers(keyed, "snerps or snerpen") == [Answer(Status.UNCLEAR)]
+
+
+@pytest.mark.parametrize("language", builtin_languages())
+def test_no_word_of_a_built_in_keys_form_is_taken_for_an_addition(language):
+    for asked in (each for each in builtin_items() if each.language == language):
+        (blank,) = asked.blanks
+        for form in blank.key.candidates:
+            (in_text,) = extract_answers(asked, asked.text.replace("__", form))
+            (alone,) = extract_answers(asked, form)
+            assert {in_text.text, alone.text} <= {form, ""}
+            assert in_text.text or form not in blank.key.accepted
 
 
 ALPHABETS = {

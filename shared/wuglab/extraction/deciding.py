@@ -53,6 +53,8 @@ def _opens_a_retelling(reading: Reading, chosen: Candidate) -> bool:
     sentence = reading.sentence_around(chosen.start)
     if chosen.strength >= Strength.IN_TEXT or chosen.start != sentence.start:
         return False
+    if chosen.end == sentence.stop and chosen.start not in reading.kin:
+        return False  # "van de wug" is a form, though the item has all of its words
     others = [reading.words[at] for at in sentence if at not in reading.kin]
     unchanged = not any(reading.is_inflected(at) for at in sentence if at in reading.kin)
     return unchanged and len(others) > 1 and all(word in reading.frame.vocabulary for word in others)
