@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from sqlalchemy import Connection, select
 
 from wuglab.agreement import (
+    Alpha,
     LanguageAgreement,
     Pair,
     ceiling,
@@ -56,7 +58,7 @@ def _summary(
             by_key[panel.key, panel.verdict] += panel.units
         for model, correct in panel.models.items():
             by_model[model_names[model]][correct, panel.verdict] += panel.units
-    alpha = krippendorff_alpha(ratings)
+    alpha = _alpha(frozenset(ratings.items()))
     people = sorted(map(int, set().union(*(panel.person_ids for panel in panels))))
     made = len(set().union(*(panel.judgment_ids for panel in panels)))
     answers, forms = sum(panel.answers for panel in panels), sum(panel.units for panel in panels)
@@ -82,6 +84,12 @@ def _summary(
         answers_per_form=answers / forms if forms else None,
         answers_per_judgment=settled / made if made else None,
     )
+
+
+@lru_cache(maxsize=256)
+def _alpha(patterns: frozenset[tuple[tuple[float, ...], int]]) -> Alpha:
+    """A new rating changes one language, and the others need no new resampling."""
+    return krippendorff_alpha(Counter(dict(patterns)))
 
 
 def _kappa(shared: Sequence[Panel]) -> float | None:
