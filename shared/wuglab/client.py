@@ -67,7 +67,7 @@ class Client(Api):
     def accuracy(self, study: str, by: str | Sequence[str] = GROUPINGS[:3]) -> "pd.DataFrame":
         """By any of language, model, prompt and phenomenon, with intervals, bounds and sources."""
         groups = [by] if isinstance(by, str) else list(by)
-        found = self.call("GET", path_of("studies", study, "accuracy"), by=groups)
+        found = self.call("GET", path_of("studies", study, "accuracy"), by=[*groups, "kind"])
         unused = [name for name in GROUPINGS if name not in groups]
         return _frame(found["accuracy"], found["caveats"]).drop(columns=unused, errors="ignore")
 

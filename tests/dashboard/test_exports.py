@@ -153,7 +153,7 @@ def test_an_imported_column_replaces_the_measure_of_its_name_and_no_other_column
 def test_r_fits_the_imported_columns_that_a_formula_names(laptop):
     chance = random.Random(0)
     rows = [
-        f"de,{question},m{model},a,{chance.choice('15')},{chance.random()},{chance.choice('ab')},{model % 3}"
+        f"de,{question},m{model},a,{chance.choice('15')},{chance.random()},{chance.choice('aB')},{model % 3}"
         for question in range(12)
         for model in range(8)
     ]
@@ -162,7 +162,7 @@ def test_r_fits_the_imported_columns_that_a_formula_names(laptop):
     (laptop.folder / "answers.csv").write_bytes(laptop.http.get("/v1/studies/pilot/export").content)
     shutil.copy(SCRIPT, laptop.folder)
 
-    formula = "correct ~ trial + source + item_imported + (1|question)"
+    formula = "correct ~ log(trial) + source + factor(item_imported) + (1|question)"
     ours = laptop.client.call("GET", "/v1/studies/pilot/regress", formula=formula)["terms"]
     theirs = {term: float(row["estimate"]) for (_, term), row in refit(laptop.folder, formula).items()}
     assert theirs == pytest.approx({each["term"]: each["estimate"] for each in ours}, abs=0.002)
@@ -184,6 +184,7 @@ def test_the_client_takes_and_returns_data_frames(laptop):
     assert (sorted(set(answers["question"])), answers["correct"].mean()) == (["1", "2", "3"], 0.6)
     with pytest.warns(Caveat, match="2 answers still to be judged"):
         by_model = client.accuracy("pilot", by="model")
+        assert client.accuracy("pilot", by=[])["accuracy"].tolist() == [0.6]
     assert by_model.set_index("model")["accuracy"].to_dict() == {"lab/one": 1, "lab/two": 0}
     with pytest.warns(Caveat):
         fit = client.regress("pilot", "correct ~ I + (1|question)")

@@ -7,7 +7,7 @@ from sqlalchemy import update
 from tests.dashboard.scenes import HOSTILE, ITEMS, csv_rows, import_workbook, run_pilot
 from wuglab.schema.jobs import arms
 from wuglab.schema.studies import answers
-from wuglab_stats.outputs.labels import percent
+from wuglab_stats.outputs.labels import percent, percent_range
 from wuglab_stats.outputs.table import Column, Table, label
 
 
@@ -108,6 +108,7 @@ def test_a_long_latex_table_breaks_over_pages_and_no_cell_is_a_command():
 
 
 def test_only_all_reads_as_100_percent():
+    assert [percent_range(0.996, 0.999), percent_range(0, 0.001)] == [">99–>99%", "0–<1%"]
     assert [percent(share) for share in (0, 0.001, 0.5, 0.999, 1, None)] == [
         "0%",
         "<1%",

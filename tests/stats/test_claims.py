@@ -15,7 +15,7 @@ from wuglab_stats.analysis.at_k import sampled_at_k
 from wuglab_stats.analysis.comparisons import compare_models
 from wuglab_stats.analysis.conclusion import conclude
 from wuglab_stats.analysis.language_test import empirical_log_odds, language_scores, slopes
-from wuglab_stats.analysis.models import model_family, model_size
+from wuglab_stats.analysis.model_names import model_family, model_size
 from wuglab_stats.analysis.power import plan
 from wuglab_stats.analysis.report import Facts, build_report
 from wuglab_stats.analysis.results import PowerRequest

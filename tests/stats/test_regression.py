@@ -5,6 +5,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 from tests.stats.cells import codes, make_cells, set_outcome
 from wuglab.errors import InvalidInput
@@ -57,11 +58,29 @@ def test_summed_cells_give_what_lme4_gives_on_single_answers(tmp_path):
         assert ours.loglik == pytest.approx(expected["loglik"].iloc[0], abs=0.01)
 
 
+def test_groups_that_never_mix_outcomes_are_refused_before_any_fit(monkeypatch):
+    monkeypatch.delattr(regression, "estimate")
+    repeated = make_cells(models=1).eval("correct = 5 * correct \n wrong = 5 * wrong")
+    assert regress(repeated, "correct ~ I + (1|language) + (1|item)").not_estimable.code == "separation"
+
+
+@pytest.mark.parametrize(("item_sd", "code"), [(40, "separation"), (4, None)])
+def test_a_large_fit_is_tried_on_a_sample_of_its_groups_first(monkeypatch, item_sd, code):
+    cells, rng = make_cells(languages=4, questions=250, models=2), np.random.default_rng(0)
+    correct = rng.binomial(2, expit(rng.normal(0, item_sd, 1000))[cells["item"]])
+    if code:
+        monkeypatch.delattr(regression, "estimate")
+    fitted = regress(cells.assign(correct=correct, wrong=2 - correct), "correct ~ I + (1|item) + (1|model)")
+    assert (fitted.not_estimable and fitted.not_estimable.code) == code
+
+
 def test_a_saturated_fit_gives_each_groups_log_odds():
     cells = make_cells()
     totals = cells.groupby("language")[["correct", "wrong"]].sum()
-    estimates = [term.estimate for term in regress(cells, "correct ~ 0 + language").terms]
+    fitted, shares = regress(cells, "correct ~ 0 + language"), totals.div(totals.sum(axis=1), axis=0)
+    estimates = [term.estimate for term in fitted.terms]
     assert estimates == pytest.approx(list(np.log(totals["correct"] / totals["wrong"])), abs=1e-5)
+    assert fitted.loglik == pytest.approx((totals * np.log(shares)).to_numpy().sum())
 
 
 CELLS = make_cells()

@@ -10,7 +10,8 @@ from wuglab_cli.results.layout import Lines, bullet, make_table, notes
 from wuglab_stats.analysis.results import Conclusion, Refit, Regression
 from wuglab_stats.analysis.wording import counted, listed, p_phrase, ratio_text
 from wuglab_stats.outputs.labels import Names, p_value
-from wuglab_stats.outputs.view import checks, shared_notes
+from wuglab_stats.outputs.notes import shared_notes
+from wuglab_stats.outputs.view import checks
 
 VERDICT_STYLES = {"effect": "bold", "no_effect": "bold", "inconclusive": "", "not_estimable": "dim"}
 

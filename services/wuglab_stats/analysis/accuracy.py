@@ -38,8 +38,8 @@ def accuracy_by(cells: pd.DataFrame, by: Sequence[str]) -> list[Accuracy]:
     shares = {
         "n": n,
         "accuracy": accuracy,
-        "ci_low": np.minimum(low, accuracy),
-        "ci_high": np.maximum(high, accuracy),
+        "ci_low": np.where(correct > 0, low, accuracy),
+        "ci_high": np.where(wrong > 0, high, accuracy),
         "bound_low": correct / (n + pending),
         "bound_high": (correct + pending) / (n + pending),
         "answer_rate": 1 - no_answer / (n + pending),

@@ -8,7 +8,7 @@ import pandas as pd
 from wuglab.items import Review
 from wuglab.languages import language_name
 from wuglab_stats.analysis.cells import sum_by
-from wuglab_stats.analysis.models import is_gpt_3
+from wuglab_stats.analysis.model_names import is_gpt_3
 from wuglab_stats.analysis.results import Note
 from wuglab_stats.analysis.wording import counted, language_list, listed
 

@@ -67,16 +67,7 @@ def check_rank(design: Design) -> None:
         )
 
 
-def check_groups(design: Design) -> None:
-    """Where no group has both outcomes, the optimiser would take long to find that their SD has no bound."""
-    answers = design.correct.sum() + design.wrong.sum()
-    for grouping in design.groupings:
-        correct, wrong = (np.bincount(grouping.codes, counts) for counts in (design.correct, design.wrong))
-        if answers >= 2 * grouping.size and not (correct * wrong).any():
-            raise _separated_groups(grouping)
-
-
-def _separated_groups(grouping: Grouping) -> NotEstimable:
+def separated_groups(grouping: Grouping) -> NotEstimable:
     return NotEstimable(
         "separation",
         f"Separation: nearly every {grouping.name} is all correct or all wrong, "
@@ -93,7 +84,7 @@ def check_estimates(design: Design, estimates: Estimates) -> None:
         raise NotEstimable("not_converged", "The fit did not converge. Try fewer random effects or slopes.")
     for grouping, sds in zip(design.groupings, estimates.sds, strict=True):
         if sds.max() > EXTREME_SD:
-            raise _separated_groups(grouping)
+            raise separated_groups(grouping)
     if not sound:
         raise NotEstimable(
             "no_standard_errors", "The data are too few or the predictors too alike to give standard errors."

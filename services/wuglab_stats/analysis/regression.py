@@ -14,6 +14,7 @@ from wuglab_stats.analysis.cells import NotEstimable, answered, levels, scored, 
 from wuglab_stats.analysis.design import Design, build_design
 from wuglab_stats.analysis.engine import Estimates, estimate
 from wuglab_stats.analysis.formula import Formula
+from wuglab_stats.analysis.pilot import check_groups
 from wuglab_stats.analysis.results import Kind, Note, Regression, Scenario, Term
 from wuglab_stats.analysis.terms import describe_term
 from wuglab_stats.analysis.wording import counted, language_list, listed
@@ -47,7 +48,7 @@ def fit(cells: pd.DataFrame, formula: Formula, largest: int | None = None) -> Fi
         )
     design = build_design(cells, formula)
     diagnostics.check_rank(design)
-    diagnostics.check_groups(design)
+    check_groups(design)
     estimates = estimate(design)
     diagnostics.check_estimates(design, estimates)
     return Fit(design, estimates, [*flags, *diagnostics.random_effect_flags(design, estimates)])

@@ -1,6 +1,6 @@
 """Phrases that the report's sentences share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from wuglab.languages import language_name
 
@@ -17,7 +17,12 @@ def listed(words: Iterable[str], last: str = "and") -> str:
     shown = list(words)
     if len(shown) > LONGEST_LIST:
         shown[LONGEST_LIST - 1 :] = [f"{len(shown) - LONGEST_LIST + 1} more"]
-    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return all_of(shown, last=last)
+
+
+def all_of(words: Sequence[str], separator: str = ", ", last: str = "and") -> str:
+    """Unlike `listed`, this leaves none out."""
+    return f" {last} ".join(filter(None, [separator.join(words[:-1]), *words[-1:]]))
 
 
 def language_list(codes: Iterable[str]) -> str:

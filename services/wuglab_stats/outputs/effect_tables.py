@@ -12,13 +12,9 @@ from wuglab_stats.outputs.labels import (
     interval,
     p_value,
 )
+from wuglab_stats.outputs.notes import messages, rests_on
 from wuglab_stats.outputs.table import Column, Table, label, row_of
-from wuglab_stats.outputs.view import (
-    checks,
-    messages,
-    of_kind,
-    rests_on,
-)
+from wuglab_stats.outputs.view import checks, of_kind
 
 
 def _odds_ratio(ratio: float | None, low: float, high: float) -> str:

@@ -1,6 +1,5 @@
 """The figures, as SVG or PDF for a paper. They set global styles, so only an analyst draws them."""
 
-import io
 import math
 import textwrap
 from collections.abc import Callable
@@ -14,23 +13,16 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from wuglab_stats.analysis.results import Accuracy, Kind, Panel, Report
+from wuglab_stats.outputs.drawing import BASE_STYLE, saved
+from wuglab_stats.outputs.heat_map import heat_map
 from wuglab_stats.outputs.labels import ERROR_COLOURS, ERRORS, Names, percent, percent_range
+from wuglab_stats.outputs.notes import messages, rests_on, scoring_notes
 from wuglab_stats.outputs.panel import Y_LIMITS, lay_out
-from wuglab_stats.outputs.view import (
-    error_types,
-    errors_by,
-    forest_reach,
-    heat_map,
-    messages,
-    of_kind,
-    rests_on,
-    scoring_notes,
-)
+from wuglab_stats.outputs.view import error_types, errors_by, forest_reach, of_kind
 
 INK, MUTED, LINE, ACCENT, PAPER = "#1c2324", "#5a6465", "#dfdfd9", "#16697a", "#fffffe"
-STYLE: dict[Any, Any] = {
+STYLE: dict[Any, Any] = BASE_STYLE | {
     "font.size": 8,
-    "text.parse_math": False,
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": MUTED,
@@ -42,9 +34,7 @@ STYLE: dict[Any, Any] = {
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "figure.constrained_layout.use": True,
-    "pdf.fonttype": 42,  # publishers refuse Type 3
     "svg.fonttype": "none",
-    "svg.hashsalt": "wuglab",
 }
 WIDTH = 7.0  # inches: both columns of a page
 
@@ -58,17 +48,7 @@ def draw(report: Report, kind: Kind, name: str, ending: str) -> bytes:
         lines = textwrap.wrap(notes, int(figure.get_figwidth() * 20))
         figure.set_figheight(figure.get_figheight() + 0.11 * len(lines))
         figure.supxlabel("\n".join(lines), x=0.01, ha="left", fontsize=6, color=MUTED)
-        return _saved(figure, ending)
-
-
-def _saved(figure: Figure, ending: str) -> bytes:
-    """Undated, so that the same data give the same file."""
-    undated = (
-        {"CreationDate": None} if ending == "pdf" else dict.fromkeys(["Date", "Creator", "Format", "Type"])
-    )
-    file = io.BytesIO()
-    figure.savefig(file, format=ending, metadata=undated)
-    return file.getvalue()
+        return saved(figure, ending)
 
 
 def _measures(figure: Figure, report: Report, kind: Kind) -> list[str]:

@@ -50,7 +50,7 @@ def percent(share: float | None) -> str:
 
 
 def percent_range(low: float | None, high: float | None) -> str:
-    return ABSENT if low is None or high is None else f"{100 * low:.0f}–{high:.0%}"
+    return ABSENT if low is None or high is None else f"{percent(low).rstrip('%')}–{percent(high)}"
 
 
 def p_value(p: float | None) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from wuglab.prompts import CHOICE
 from wuglab_stats.analysis.results import ModelRun, Provenance, Report
-from wuglab_stats.analysis.wording import counted, measure_label
-from wuglab_stats.outputs.view import ITEM_CAVEATS
+from wuglab_stats.analysis.wording import all_of, counted, measure_label
+from wuglab_stats.outputs.notes import ITEM_CAVEATS
 
 
 def methods(report: Report) -> list[str]:
@@ -13,15 +13,10 @@ def methods(report: Report) -> list[str]:
     return [" ".join(part(report)) for part in (_asking, _scoring, _analysis)]
 
 
-def _all_of(words: list[str], separator: str = ", ") -> str:
-    """Unlike a sentence in the report, the methods abridge no list."""
-    return " and ".join(filter(None, [separator.join(words[:-1]), *words[-1:]]))
-
-
 def _asking(report: Report) -> Iterator[str]:
     facts = report.provenance
-    languages = _all_of(sorted(language.name for language in report.languages))
-    models = _all_of([_model(run, facts) for run in facts.models])
+    languages = all_of(sorted(language.name for language in report.languages))
+    models = all_of([_model(run, facts) for run in facts.models])
     yield (
         f"We put a Wug test (Berko 1958) of {counted(facts.blanks, 'blank')} in "
         f"{counted(len(report.languages), 'language')} ({languages}) to "
@@ -50,14 +45,14 @@ def _model(run: ModelRun, facts: Provenance) -> str:
     own = {name: value for name, value in run.parameters.items() if name not in facts.parameters}
     versions = [version for version in run.versions if not run.model.endswith(f"/{version}")]
     details = [
-        *([f"reported as {_all_of(run.versions)}"] if versions else []),
+        *([f"reported as {all_of(run.versions)}"] if versions else []),
         *([_settings(own)] if own else []),
     ]
     return f"{run.model} ({'; '.join(details)})" if details else run.model
 
 
 def _settings(parameters: Mapping[str, float]) -> str:
-    return _all_of([f"{name} {value:.10g}" for name, value in parameters.items()])
+    return all_of([f"{name} {value:.10g}" for name, value in parameters.items()])
 
 
 def _scoring(report: Report) -> Iterator[str]:
@@ -98,7 +93,7 @@ def _analysis(report: Report) -> Iterator[str]:
     if tested := list(dict.fromkeys(each.measure for each in report.conclusions if each.languages)):
         for measure in tested:
             sources = facts.measure_sources.get(measure, ["no stated source"])
-            yield f"{measure_label(measure)} came from {_all_of(sources, '; ')}."
+            yield f"{measure_label(measure)} came from {all_of(sources, '; ')}."
         yield from (note.message for note in report.caveats if note.code == "t_stand_in")
         yield (
             "Such measures vary only between languages, so we tested each by regressing the languages' log "
@@ -112,8 +107,8 @@ def _analysis(report: Report) -> Iterator[str]:
     if formulas := list(dict.fromkeys(fit.formula for fit in report.regressions if fit.terms)):
         yield (
             "Following Dang, Raviv and Galke (2024), we also fitted mixed-effects logistic regressions on "
-            f"standardised predictors, by the Laplace approximation: {_all_of(formulas, '; ')}."
+            f"standardised predictors, by the Laplace approximation: {all_of(formulas, '; ')}."
         )
-    yield f"We used {_all_of([f'{name} {version}' for name, version in facts.software.items()])}."
+    yield f"We used {all_of([f'{name} {version}' for name, version in facts.software.items()])}."
     if report.frozen_at:
         yield f"The study was frozen with its analysis on {report.frozen_at[:10]}."

@@ -18,15 +18,9 @@ from wuglab_stats.outputs.labels import (
     percent,
     percent_range,
 )
+from wuglab_stats.outputs.notes import messages, scoring_notes
 from wuglab_stats.outputs.table import Column, Table, label, row_of
-from wuglab_stats.outputs.view import (
-    GROUPINGS,
-    error_types,
-    file_name,
-    messages,
-    of_kind,
-    scoring_notes,
-)
+from wuglab_stats.outputs.view import GROUPINGS, error_types, file_name, of_kind
 
 
 def _accuracy(name: str, rows: Sequence[Accuracy], names: Names, notes: list[str]) -> Table:

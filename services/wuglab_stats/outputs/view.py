@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from wuglab_stats.analysis.results import (
@@ -12,7 +11,6 @@ from wuglab_stats.analysis.results import (
     Conclusion,
     ErrorCounts,
     Kind,
-    Note,
     Refit,
     Report,
 )
@@ -20,9 +18,6 @@ from wuglab_stats.outputs.labels import ERRORS, Names
 
 GROUPINGS = ("language", "model", "prompt", "phenomenon")
 FOREST_ENDS = (2, 4, 5, 10, 20, 100)
-MOST_MODELS_ACROSS = 3  # as many as fit beside the languages on a phone
-VERDICT_CAVEATS = ("unfinished", "pending", "missing", "model_labelled_key", "model_rater", "choice")
-ITEM_CAVEATS = ("draft_items", "model_labelled_items")
 
 
 class HasKind(Protocol):
@@ -31,21 +26,6 @@ class HasKind(Protocol):
 
 
 Result = TypeVar("Result", bound=HasKind)
-
-
-@dataclass(frozen=True, slots=True)
-class Heading:
-    """A row or column of the heat map, with the filters that select its answers."""
-
-    label: str
-    filters: dict[str, str]
-
-
-@dataclass(frozen=True, slots=True)
-class HeatMap:
-    rows: list[Heading]
-    columns: list[Heading]
-    cells: list[list[Accuracy | None]]
 
 
 def of_kind(results: Iterable[Result], kind: Kind) -> list[Result]:
@@ -66,34 +46,6 @@ def filter_choices(views: AccuracyViews, names: Names) -> dict[str, list[tuple[s
         "phenomenon": sorted({(str(row.phenomenon),) * 2 for row in views.accuracy_by_phenomenon}),
         "error_type": list(ERRORS.items()),
     }
-
-
-def heat_map(accuracy: Sequence[Accuracy], margins: Sequence[Accuracy], names: Names) -> HeatMap:
-    """Languages against models, each followed by "All" where it has several. `margins` holds those sums.
-
-    Models have the longer names, so they go down the side unless they are few.
-    """
-    codes = sorted({str(row.language) for row in accuracy}, key=names.language)
-    languages = [Heading(names.language(code), {"language": code}) for code in codes]
-    systems = [
-        Heading(names.model(model, prompt), {"model": model, "prompt": prompt})
-        for model, prompt in sorted({(str(row.model), str(row.prompt)) for row in accuracy})
-    ]
-    found = {frozenset(filters_of(row).items()): row for row in [*accuracy, *margins]}
-    prompts = {str(row.prompt) for row in accuracy}
-    if len(prompts) == 1:  # a model's sum is then also that of its one prompt
-        found |= {
-            frozenset([*filters_of(row).items(), ("prompt", min(prompts))]): row
-            for row in margins
-            if row.model
-        }
-    everything = [Heading("All", {})]
-    few_models = len(systems) <= MOST_MODELS_ACROSS
-    languages += everything if len(languages) > 1 and len(prompts) == 1 else []
-    systems += everything if len(systems) > 1 else []
-    rows, columns = (languages, systems) if few_models else (systems, languages)
-    cells = [[found.get(frozenset((row.filters | each.filters).items())) for each in columns] for row in rows]
-    return HeatMap(rows, columns, cells)
 
 
 def checks(conclusion: Conclusion, names: Names) -> Iterator[tuple[str, Refit]]:
@@ -120,39 +72,6 @@ def checks(conclusion: Conclusion, names: Names) -> Iterator[tuple[str, Refit]]:
         )
         fitted = model.terms[-1].model_dump() if model.terms else {"term": conclusion.measure}
         yield f"Mixed model{flags}", Refit(**fitted, not_estimable=model.not_estimable)
-
-
-def rests_on(note: Note) -> bool:
-    """Whether a note is about one conclusion alone, and so must name it wherever it stands apart."""
-    return note.code.startswith("rests_on")
-
-
-def shared_notes(lists: Sequence[Sequence[Note]]) -> list[Note]:
-    """The notes that every list has, which then need saying only once."""
-    return [note for note in lists[0] if all(note in other for other in lists)] if lists else []
-
-
-def messages(notes: Iterable[Note]) -> list[str]:
-    return list(dict.fromkeys(note.message for note in notes))
-
-
-def scoring_notes(report: AccuracyViews, kind: Kind, *, travelling: bool = True) -> list[str]:
-    """What goes with a count of one kind's verdicts. A file that travels alone also tells of the items."""
-    (total,) = of_kind(report.totals, kind)
-    holds = {"choice": kind == "choice", "pending": total.pending, "missing": total.missing}
-    wanted = [code for code in VERDICT_CAVEATS if holds.get(code, True)]
-    notes = [
-        note for note in report.caveats if note.code in wanted or (travelling and note.code in ITEM_CAVEATS)
-    ]
-    if len(report.totals) > 1 and any(note.code != "choice" for note in notes):
-        return [*messages(notes), "These counts are of free answers and choices together."]
-    return messages(notes)
-
-
-def other_notes(report: Report) -> list[str]:
-    """The report's caveats that stand beside no count of verdicts and no tested conclusion."""
-    said = {note.code for each in report.conclusions if each.languages for note in each.caveats}
-    return messages(note for note in report.caveats if note.code not in (*said, *VERDICT_CAVEATS))
 
 
 def file_name(name: str, kind: Kind, totals: Sequence[Accuracy]) -> str:

@@ -1,14 +1,15 @@
 """The plot of accuracy by probe and system: a panel for each language, and a dot for each seed."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from wuglab.languages import language_name
+from wuglab_stats.outputs.drawing import BASE_STYLE, saved
 from wuglab_stats.probes.results import FigureFormat, ProbeReport, Result
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -16,7 +17,12 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 MARKERS = "osD^vP"
 
 
-def plot(report: ProbeReport, file_format: FigureFormat = "svg") -> bytes:
+def plot(report: ProbeReport, ending: FigureFormat = "svg") -> bytes:
+    with rc_context(BASE_STYLE):
+        return saved(_figure(report), ending)
+
+
+def _figure(report: ProbeReport) -> Figure:
     languages = list(dict.fromkeys(result.language for result in report.accuracy))
     systems = sorted({result.system for result in report.accuracy})
     series = sorted(
@@ -35,9 +41,7 @@ def plot(report: ProbeReport, file_format: FigureFormat = "svg") -> bytes:
         figure.legend(handles, labels, loc="outside upper center", ncols=2, frameon=False)
     else:
         figure.text(0.5, 0.5, "No run has finished yet.", ha="center")
-    file = io.BytesIO()
-    figure.savefig(file, format=file_format, dpi=200)
-    return file.getvalue()
+    return figure
 
 
 def _draw_language(

@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Connection, Subquery, select
+from sqlalchemy import Connection, Subquery, case, select
 
 from wuglab.items import Review
 from wuglab.schema.items import blanks, entries
@@ -20,6 +20,9 @@ from wuglab_stats.analysis.results import Kind
 from wuglab_stats.queries.frames import as_frame, attach, fetch_arrays
 from wuglab_stats.queries.keys import accepted_forms, blank_id, ranks
 
+# Numbers are several times quicker to fetch than text.
+VERDICT_CODES = {verdict.value: code for code, verdict in enumerate(Verdict)}
+SOURCE_CODES = {source.value: code for code, source in enumerate(Source)}
 SOURCE_COUNTS = {
     "no_answer": Source.NO_ANSWER,
     "by_people": Source.PEOPLE,
@@ -50,7 +53,11 @@ def kind_of(arm_kind: str) -> Kind:
 
 def _fetch(conn: Connection, scored: Subquery, further: list[str]) -> dict[str, np.ndarray]:
     item = blank_id(scored.c.entry_id, scored.c.position)
-    return fetch_arrays(conn, select(item, *scored.c[("verdict", "source", *further)]))
+    codes = (
+        case(numbers, value=scored.c[name]).label(name)
+        for name, numbers in (("verdict", VERDICT_CODES), ("source", SOURCE_CODES))
+    )
+    return fetch_arrays(conn, select(item, *codes, *(scored.c[name] for name in further)))
 
 
 def _from_forms(conn: Connection, scored: Subquery, splits: list[str]) -> pd.DataFrame:
@@ -63,9 +70,9 @@ def _from_forms(conn: Connection, scored: Subquery, splits: list[str]) -> pd.Dat
 
 
 def _counted(answers: pd.DataFrame) -> pd.DataFrame:
-    verdicts, sources = answers.pop("verdict"), answers.pop("source")
-    counts = {verdict.value: verdicts == verdict for verdict in Verdict}
-    counts |= {name: sources == source for name, source in SOURCE_COUNTS.items()}
+    verdicts, sources = answers.pop("verdict").to_numpy(), answers.pop("source").to_numpy()
+    counts = {verdict: verdicts == code for verdict, code in VERDICT_CODES.items()}
+    counts |= {name: sources == SOURCE_CODES[source] for name, source in SOURCE_COUNTS.items()}
     return pd.concat([answers, pd.DataFrame(counts, dtype=np.int32)], axis=1)
 
 

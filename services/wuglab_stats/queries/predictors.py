@@ -1,17 +1,39 @@
-"""The language measures that apply to a study."""
+"""The predictors that apply to a study's answers, alike in its analysis and in its export."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from sqlalchemy import Connection, select
 
-from wuglab.languages import base_language
+from wuglab.languages import base_language, language_family
 from wuglab.measures import MeasureValue
 from wuglab.schema.analyses import frozen_analyses
 from wuglab.schema.items import entries
 from wuglab.store.measures import known_measures
 from wuglab.store.studies import Study
+from wuglab_stats.analysis.model_names import model_family, model_size
 
+DERIVED: dict[str, type] = {"language_family": str, "model_family": str, "model_size": float}
 NOT_A_VALUE = (None, "", "NA", "N/A", "n/a", "NaN")  # in an imported column
+LARGEST_NUMBER = 1e100  # its square is still finite
+
+
+def known_predictors(language: str, model: str, measures: Iterable[MeasureValue]) -> dict[str, Any]:
+    """The DERIVED ones and the measures. A model's own value of a measure replaces the language's."""
+    derived = [language_family(language), model_family(model), model_size(model)]
+    applying = [each for each in measures if each.language == language and each.model in ("", model)]
+    return dict(zip(DERIVED, derived, strict=True)) | {
+        each.name: each.value for each in sorted(applying, key=lambda each: each.model)
+    }
+
+
+def fits_a_numeric_column(value: Any) -> bool:
+    """An imported column is numeric if all its values do."""
+    try:
+        return value in NOT_A_VALUE or abs(float(value)) < LARGEST_NUMBER
+    except ValueError:
+        return False
 
 
 def study_measures(conn: Connection, study: Study) -> list[MeasureValue]:

@@ -3,7 +3,6 @@
 Rows are read and handed on a batch at a time, so memory does not grow with the study.
 """
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import ColumnElement, Connection, Subquery, Text, case, cast, select
 
-from wuglab.languages import language_family, language_name
+from wuglab.languages import language_name
 from wuglab.measures import MeasureValue
 from wuglab.schema.items import items
 from wuglab.schema.jobs import arms, responses
@@ -20,18 +19,17 @@ from wuglab.schema.studies import answers
 from wuglab.store.studies import Study
 from wuglab.store.verdicts import Verdict, scored_answers
 from wuglab.studies import CHOICE
-from wuglab_stats.analysis.models import model_family, model_size
 from wuglab_stats.queries.keys import accepted_forms, blank_id, ranks
-from wuglab_stats.queries.predictors import NOT_A_VALUE, study_measures
+from wuglab_stats.queries.predictors import (
+    DERIVED,
+    NOT_A_VALUE,
+    fits_a_numeric_column,
+    known_predictors,
+    study_measures,
+)
 
 ROWS_PER_BATCH = 1000
-DERIVED: dict[str, type] = {
-    "language_name": str,
-    "language_family": str,
-    "model_family": str,
-    "model_size": float,
-    **dict.fromkeys("TEI", float),
-}
+KNOWN: dict[str, type] = {"language_name": str, **DERIVED, **dict.fromkeys("TEI", float)}
 
 Values = tuple[Any, ...]
 
@@ -73,7 +71,7 @@ def tidy_answers(conn: Connection, study: Study, with_responses: bool = False) -
     columns: dict[str, type] = {name: column.type.python_type for name, column in stored.items()}
     columns["chance"] = float
     measures, imported = study_measures(conn, study), _imported_types(conn, study)
-    known = DERIVED | {each.name: float for each in measures}
+    known = KNOWN | {each.name: float for each in measures}
     further = [Predictor(name, kind, False) for name, kind in known.items() if imported.get(name) is not kind]
     further += [Predictor(name, kind, True) for name, kind in imported.items()]
     for each in further:
@@ -122,7 +120,7 @@ def answer_columns(scored: Subquery) -> dict[str, ColumnElement[Any]]:
 
 
 def _imported_types(conn: Connection, study: Study) -> dict[str, type]:
-    """An imported table's further columns. One is numeric if all its values are numbers."""
+    """An imported table's further columns."""
     distinct = (
         select(cast(answers.c.predictors, Text))
         .join_from(arms, answers, answers.c.arm_id == arms.c.id)
@@ -132,16 +130,9 @@ def _imported_types(conn: Connection, study: Study) -> dict[str, type]:
     types: dict[str, type] = {}
     for packed in conn.scalars(distinct.execution_options(yield_per=ROWS_PER_BATCH)):
         for name, value in orjson.loads(packed).items():
-            if types.setdefault(name, float) is float and value not in NOT_A_VALUE and not _is_number(value):
+            if types.setdefault(name, float) is float and not fits_a_numeric_column(value):
                 types[name] = str
     return dict(sorted(types.items()))
-
-
-def _is_number(value: Any) -> bool:
-    try:
-        return math.isfinite(float(value))
-    except ValueError:
-        return False
 
 
 def _predictors(
@@ -151,11 +142,7 @@ def _predictors(
 
     @cache
     def known(language: str, model: str) -> dict[str, Any]:
-        named = [language_name(language), language_family(language), model_family(model), model_size(model)]
-        values = dict(zip(DERIVED, named, strict=False))
-        for whose in ("", model):  # a model's own value replaces the language's
-            values |= {m.name: m.value for m in measures if (m.language, m.model) == (language, whose)}
-        return values
+        return {"language_name": language_name(language)} | known_predictors(language, model, measures)
 
     @lru_cache(maxsize=4096)
     def values(language: str, model: str, packed: str | None) -> Values:

@@ -22,7 +22,7 @@ from wuglab_stats.serving import JSON, REPORT, OfStudy, Results, study_results
 
 router = APIRouter(prefix="/v1", tags=["analysis"], responses={304: {"description": "The ETag still holds."}})
 
-Grouping = Literal["language", "model", "prompt", "phenomenon"]
+Grouping = Literal["language", "model", "prompt", "phenomenon", "kind"]
 Designs = Annotated[PowerRequest, Query()]
 
 
@@ -36,7 +36,7 @@ async def report(results: OfStudy, request: Request) -> Response:
 async def accuracy(
     results: OfStudy, request: Request, by: Annotated[list[Grouping] | None, Query()] = None
 ) -> Response:
-    """Accuracy without any fit: by language, model and prompt unless `by` says otherwise."""
+    """Accuracy without any fit: by kind, and by language, model and prompt unless `by` says otherwise."""
     groupings = list(dict.fromkeys(by or ["language", "model", "prompt"]))
     return await results.serve(request, "tasks:accuracy", by=groupings)
 

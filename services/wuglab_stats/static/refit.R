@@ -6,6 +6,7 @@
 # The coefficients go to standard output as CSV, and lme4's summaries to standard error.
 
 suppressPackageStartupMessages(library(lme4))
+invisible(Sys.setlocale("LC_COLLATE", "C")) # so that a factor has the same base level as in wuglab
 
 arguments <- commandArgs(trailingOnly = TRUE)
 if (length(arguments) == 0) stop("Usage: Rscript refit.R answers.csv [FORMULA ...]")
@@ -42,6 +43,10 @@ refit <- function(rows, text) {
   formula <- as.formula(text)
   chance <- rows$chance[complete.cases(rows[all.vars(formula)])]
   rows <- na.omit(rows[all.vars(formula)])
+  # A function takes the column as it was given, and a logarithm is then standardised.
+  given <- rows
+  log <- function(x) as.vector(scale(base::log(given[[as.character(substitute(x))]])))
+  factor <- function(x) base::factor(given[[as.character(substitute(x))]])
   groups <- unlist(lapply(findbars(formula), function(term) all.vars(term[[3]])))
   for (name in setdiff(names(rows), c("correct", groups))) {
     if (is.numeric(rows[[name]])) rows[[name]] <- as.vector(scale(rows[[name]]))

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from wuglab.db import Database
 from wuglab.db.sql import fetch_packed, insert_rows
 from wuglab.error_types import likeliest_errors
 from wuglab.forms import normalise
-from wuglab.schema.items import items
+from wuglab.schema.items import entries, items
 from wuglab.schema.rating import suggested_errors
+from wuglab.schema.studies import answers
 from wuglab.store.studies import Study
 from wuglab.store.verdicts import Verdict, is_scored_by_form, scored_cells, scored_first, scored_forms
 
@@ -22,6 +23,10 @@ def suggest_error_types(db: Database, study: Study) -> None:
 
 
 def missing_suggestions(conn: Connection, study: Study) -> list[dict[str, Any]]:
+    """Rows of `suggested_errors`."""
+    its_entries = select(entries.c.id).where(entries.c.set_id == study.set_id)
+    if not conn.scalar(select(exists().where(answers.c.entry_id.in_(its_entries), answers.c.form != ""))):
+        return []  # imported ratings without forms, which are slow to score
     scored = (scored_forms if is_scored_by_form(conn, study) else scored_cells)(conn, study)
     cells = scored_first(scored, "item_id", "form", "language", "verdict", "error_type")
     untyped = (
