@@ -13,6 +13,11 @@ SETTINGS = """
 [parameters]
 "path.name" = "pilot"
 "path.kind" = "study"
+
+# A simulation's size is kept small. Its assumptions are still generated.
+[[operations]]
+include-path-regex = "/power$"
+parameters = { runs = 100, languages = 4, blanks = 5, models = 2 }
 """
 
 
@@ -27,7 +32,7 @@ def test_no_request_gives_a_server_error(cluster, service):
             f"{cluster.serve(service).url}/openapi.json",
         ),
         *("--header", f"Authorization: Bearer {ADMIN_TOKEN}", "--checks", "not_a_server_error"),
-        *("--request-timeout", "200", "--exclude-path-regex", "/power$"),  # each takes seconds, by design
+        *("--request-timeout", "200"),
         *("--phases", "fuzzing", "--max-examples", "12", "--seed", "1", "--suppress-health-check", "all"),
     ]
 
