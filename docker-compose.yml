@@ -13,6 +13,7 @@ x-wuglab: &wuglab
     WUGLAB_TOKEN: ${WUGLAB_TOKEN:?set it in .env}
     WUGLAB_READ_TOKEN: ${WUGLAB_READ_TOKEN:-}
     WUGLAB_CONFIG: /etc/wuglab/wuglab.toml
+    FORWARDED_ALLOW_IPS: "*" # only the proxy can reach the services, and it names each caller's address
   volumes:
     - ./deploy/wuglab.toml:/etc/wuglab/wuglab.toml:ro
     - models:/home/wuglab/.cache

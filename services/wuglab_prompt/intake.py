@@ -11,11 +11,11 @@ from wuglab.errors import InvalidInput, InvalidRows, TooLarge
 from wuglab.item_table import ItemTable, read_items
 from wuglab.items import Item
 from wuglab.languages import language_code
-from wuglab.payloads import MOST_FIELDS
 from wuglab.schema.items import entries, key_forms
 from wuglab.store.items import Entry, Place, find_set, load_entries, load_items, store_items
 from wuglab.studies import BUILTIN, CHOICE, MAX_TRIALS, StudySpec, UploadedFile
 from wuglab.tables import csv_bytes
+from wuglab.tables.limits import check_shape
 
 
 def take_table(data: bytes, name: str, *, skip_invalid: bool, languages: Collection[str] = ()) -> ItemTable:
@@ -50,8 +50,7 @@ def take_items(spec: StudySpec) -> ItemTable | None:
         data, name = spec.items.base64, spec.items.name
     else:
         columns = list(dict.fromkeys(column for row in spec.items for column in row))
-        if len(columns) > MOST_FIELDS:
-            raise TooLarge(f"The items have more than {MOST_FIELDS} columns. Leave out the unused ones.")
+        check_shape(len(spec.items), len(spec.items) * len(columns), "items")
         cells = ([row.get(column) for column in columns] for row in spec.items)
         data, name = csv_bytes(columns, cells), "items (whose first object is row 2)"
     return take_table(data, name, skip_invalid=spec.skip_invalid, languages=languages)

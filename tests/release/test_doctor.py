@@ -112,3 +112,14 @@ def test_a_postgres_database_that_is_absent_shared_behind_or_ahead(cluster):
         for version, advice in (("0000", "Run `wuglab migrate`"), ("9999", "Upgrade wuglab")):
             conn.execute("UPDATE alembic_version SET version_num = %s", [version])
             assert advice in problems(cluster)["database"]
+
+
+def test_a_postgres_database_that_could_not_store_every_response(cluster):
+    url = cluster.env["WUGLAB_DATABASE_URL"]
+    name = f"{url.rpartition('/')[2]}_latin"
+    with psycopg.connect(url, autocommit=True) as conn:
+        conn.execute(f"CREATE DATABASE {name} ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0")
+        try:
+            assert "ENCODING 'UTF8'" in problems(cluster, database_url=f"{url}_latin")["database"]
+        finally:
+            conn.execute(f"DROP DATABASE {name} WITH (FORCE)")

@@ -88,7 +88,7 @@ REFUSED_STUDIES = {
     "faulty models": (lambda: study(models=repeated("1", 1_900_000)), "models.0"),
     "many fields": (lambda: study(**dict.fromkeys(map(str, range(500_000)), "1")), "takes only"),
     "long field": (lambda: study(**{"x" * 10**7: "1"}), "xxx"),
-    "a column a row": (lambda: study(items=json.dumps([{f"c{n}": 1} for n in range(50_000)])), "columns"),
+    "a column a row": (lambda: study(items=json.dumps([{f"c{n}": 1} for n in range(50_000)])), "cells"),
     "long number": (lambda: study(samples="9" * 5000), "cannot be read"),
     "not JSON": (lambda: "{'name': 'a'}", "not JSON"),
     "path": (lambda: study(items='"../items.csv"'), "item set"),

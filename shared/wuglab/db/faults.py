@@ -9,6 +9,7 @@ from wuglab.errors import Unavailable
 
 RESTORE = "Restore a backup, or move the file away to start afresh."
 MAKE_WRITABLE = "Make it and its folder writable, or set WUGLAB_HOME to another folder."
+MAKE_OWNER = "Make the user in WUGLAB_DATABASE_URL the database's owner."
 MAKE_ROOM = "Check that its disk has room."
 SQLITE_ADVICE = {
     **dict.fromkeys((sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT), RESTORE),
@@ -19,7 +20,7 @@ SQLITE_ADVICE = {
 POSTGRES_ADVICE = {
     None: "Check that Postgres runs, and that WUGLAB_DATABASE_URL is right.",  # no server gave a code
     "25006": "Name a server that takes writes in WUGLAB_DATABASE_URL.",
-    "42501": "Make the user in WUGLAB_DATABASE_URL the database's owner.",
+    "42501": MAKE_OWNER,
     "42P07": "Give wuglab an empty database of its own.",
     "53100": MAKE_ROOM,
 }

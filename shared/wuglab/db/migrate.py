@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, func, inspect, select, text
 
 from wuglab.db.engine import Database
+from wuglab.db.faults import MAKE_OWNER, unusable
 from wuglab.errors import Unavailable
 
 HEAD = "0003"  # a test holds this to the newest migration; knowing it spares each command Alembic's import
@@ -18,8 +19,7 @@ def schema_version(conn: Connection) -> str | None:
 
 def needs_migrating(db: Database) -> bool:
     """Whether it is to be built or upgraded now. Upgrading a shared one is the operator's decision."""
-    version = db.reading(schema_version)
-    _refuse_unknown(version)
+    version = db.reading(_workable_version)
     if version not in (None, HEAD) and not db.is_sqlite:
         raise Unavailable(f"The database has schema {version} and wuglab needs {HEAD}. Run `wuglab migrate`.")
     return version != HEAD
@@ -37,16 +37,18 @@ def migrate(db: Database) -> None:
     with db.alter() as conn:
         if not db.is_sqlite:
             conn.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-        _refuse_unknown(schema_version(conn))
+        _workable_version(conn)
         config = Config(attributes={"connection": conn})
         config.set_main_option("script_location", "wuglab_migrations:.")
         command.upgrade(config, "head")
 
 
-def _refuse_unknown(version: str | None) -> None:
-    """Migrations are numbered from 0001."""
-    if version is None:
-        return
+def _workable_version(conn: Connection) -> str | None:
+    """Refuses a database that this release cannot build or does not know. Migrations count from 0001."""
+    if (version := schema_version(conn)) is None:
+        if conn.dialect.name == "postgresql":
+            _check_new_postgres(conn)
+        return None
     if not (version.isdigit() and len(version) == len(HEAD)):
         raise Unavailable("Another program keeps its tables in this database. Give wuglab one of its own.")
     if version > HEAD:
@@ -54,3 +56,12 @@ def _refuse_unknown(version: str | None) -> None:
             f"A newer wuglab wrote this database: it has schema {version}, and this one knows {HEAD}. "
             "Upgrade wuglab."
         )
+    return version
+
+
+def _check_new_postgres(conn: Connection) -> None:
+    encoding = conn.scalar(text("SHOW server_encoding"))
+    if encoding not in ("UTF8", "SQL_ASCII"):  # which stores bytes as they come
+        raise unusable(f"{encoding} lacks most scripts", "Create one with ENCODING 'UTF8'.")
+    if not conn.scalar(text("SELECT has_schema_privilege(current_schema(), 'CREATE')")):
+        raise unusable("the user may not create tables", MAKE_OWNER)
