@@ -20,6 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks.calls_setup import TEXT, nonce_words
 from tests.support.fake_provider import FakeProvider
 from tests.support.installation import Installation
+from wuglab.item_table import read_items
 from wuglab.tables import csv_bytes, xlsx_bytes
 
 SIZES = (100, 1000)
@@ -85,7 +86,10 @@ def routes(lab, size):
         assert len(lab.http_as(link["token"]).get("/v1/reviews/items").json()["items"]) == size
 
     return {
+        "read 10 n items from CSV": lambda: read_items(table, name),
+        "read 10 n items from xlsx": lambda: read_items(workbook, name),
         "store 10 n items from CSV": send("PUT", f"item-sets/big{size}", content=table),
+        "store them again": send("PUT", f"item-sets/again{size}", content=table),
         "store 10 n items from xlsx": send("PUT", f"item-sets/book{size}", content=workbook),
         "export them as CSV": send("GET", f"item-sets/big{size}"),
         "export them as xlsx": send("GET", f"item-sets/big{size}?format=xlsx"),

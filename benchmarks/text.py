@@ -1,4 +1,4 @@
-"""CPU time of answer extraction and of the table reader and writer, at a usual size and at ten times that."""
+"""CPU time of answer extraction and of the table writer, at a usual size and at ten times that."""
 
 import io
 import random
@@ -8,9 +8,8 @@ from collections.abc import Callable
 import pandas as pd
 
 from wuglab.extraction import extract_answers
-from wuglab.item_table import ITEM_COLUMNS, item_rows, read_items
 from wuglab.items import Blank, Item
-from wuglab.tables import csv_chunks, xlsx_bytes
+from wuglab.tables import csv_chunks
 
 TEXT = "One bird, then two. 'This is a blick. Here is another. There are two of them. There are two __.'"
 ITEM = Item("en", "1", "blick", TEXT, (Blank(),))
@@ -54,14 +53,6 @@ def garbage(size: int) -> str:
     return "".join(random.Random(0).choices(pieces, k=size))[:size]
 
 
-def time_reading(count: int) -> None:
-    items = [Item("de", str(number), "Trumpe", TEXT, (Blank("plural"),)) for number in range(count)]
-    text = b"".join(csv_chunks(ITEM_COLUMNS, item_rows(items)))
-    workbook = xlsx_bytes(ITEM_COLUMNS, item_rows(items))
-    print(f"| read {count:,} items from CSV | {seconds(lambda: read_items(text, 'items')):.2f} s |")
-    print(f"| read {count:,} items from xlsx | {seconds(lambda: read_items(workbook, 'items')):.2f} s |")
-
-
 def time_writing(count: int) -> None:
     columns = ["language", "question", "blank", "model", "sample", "answer", "status", "correct", "source"]
     rows = [
@@ -80,8 +71,6 @@ def main() -> None:
         print(
             f"| extract from {size // 1000} kB of noise | {time_extraction(garbage(size), 1) * 1e3:.0f} ms |"
         )
-    for count in (10_000, 50_000):
-        time_reading(count)
     for count in (100_000, 1_000_000):
         time_writing(count)
 
