@@ -29,7 +29,7 @@ ODS_ROWS = "".join(ods_row("".join(map(ods_cell, line))) for line in csv.reader(
 VARIANTS = {
     **{f"separator {s!r}": CLEAN.replace(",", s) for s in (",", ";", "\t", "|", ", ")},
     **{f"line end {end!r}": CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", ",,\n")},
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-32")},
+    **{name: CLEAN.encode(name) for name in ("cp1252", "utf-8-sig", "utf-16", "utf-32")},
     "Excel's Unicode text": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "decomposed": CLEAN.replace("ü", "u\u0308"),
     "invisible marks": CLEAN.replace("de", "\u200ede\u200b").replace("null", "null\u00a0"),
@@ -67,12 +67,22 @@ def test_short_or_odd_text_is_not_misread(text, encoding):
     assert decode(text.encode(encoding), "words.txt") == text
 
 
+@pytest.mark.parametrize("text", ["é", "pt;João;5", "¿Él?", "de;Wüg", "l’œuf – „grün“"])
+def test_short_text_in_windows_1252_is_not_misread(text):
+    assert decode(text.encode("cp1252"), "words.txt") == text
+
+
 @pytest.mark.parametrize(
     ("row", "encoding"),
-    [("de,Wüg", "mac_roman"), ("pt,douã", "cp1252"), ("ro,două", "cp1250"), ("Russian,глок", "cp1251")],
+    [
+        *((row, "mac_roman") for row in ("de,Wüg", "es,plundá", "fr,blité", "pt,dão")),
+        ("ro,două", "cp1250"),
+        ("de,Wüg", "utf-16-le"),
+        ("Russian,глок", "cp1251"),
+    ],
 )
-def test_an_older_encoding_is_refused_and_not_guessed(row, encoding):
-    with pytest.raises(InvalidInput, match=r"line 3.*older encoding.*CSV UTF-8"):
+def test_another_code_page_is_refused_and_not_guessed(row, encoding):
+    with pytest.raises(InvalidInput, match="CSV UTF-8"):
         read(f"language,word\ren,wug\r{row}\r".encode(encoding))
 
 

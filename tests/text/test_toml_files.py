@@ -25,7 +25,7 @@ class Study(BaseModel):
     providers: dict[str, Provider] = {}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_reads_what_editors_save(encoding):
     data = "name = \"Prüfung\"\r\nitems = 'C:\\new\\items.csv'\r\n".encode(encoding)
     assert read_toml(data, "pilot.toml", Study) == Study(name="Prüfung", items="C:\\new\\items.csv")

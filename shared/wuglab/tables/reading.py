@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from wuglab.errors import InvalidInput, InvalidRows, RowProblem, TooLarge
 from wuglab.tables import delimited
 from wuglab.tables.cells import ERROR_VALUE, decimal_marks, unescape
+from wuglab.tables.code_pages import check_code_page
 from wuglab.tables.headers import HEADER_WITHIN_ROWS, Header, HeaderFinder, is_comment
 from wuglab.tables.limits import MAX_CELL_LENGTH, MAX_COLUMNS, check_shape, check_size
 from wuglab.tables.sheets import is_workbook, workbook_sheets
-from wuglab.tables.text import decode, tidy_cells
+from wuglab.tables.text import SAVE_AS, decode, tidy_cells
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]00?)?")
 _MARKDOWN_RULE = re.compile(r"(?::?-{3,}+:?)++")
@@ -69,14 +70,23 @@ def read_table(
 
 def _read_text(data: bytes, name: str, finder: HeaderFinder) -> tuple[list[list[str]], str]:
     """The separator is the one under which the header fits best."""
-    text = decode(data, name).rstrip("\0\x1a")
+    decoded = decode(data, name)
+    text = decoded.rstrip("\0\x1a")
+    if "\0" in text[:2]:
+        raise InvalidInput(f"{name} is not text, or is UTF-16 without a byte-order mark. {SAVE_AS}")
     headers = {
         separator: finder.find(delimited.first_rows(text, separator, HEADER_WITHIN_ROWS))
         for separator in delimited.SEPARATORS
     }
     separator = max(headers, key=lambda separator: headers[separator].fit)
     _check_required(headers[separator], finder, name)
-    return delimited.all_rows(text, separator, name), separator
+    lines, position = delimited.all_rows(text, separator, name), headers[separator].known.get("language")
+    accented = (line for line in lines if not "".join(line).isascii())
+    languages = (
+        (cell for line in accented for cell in line[position : position + 1]) if position is not None else ()
+    )
+    check_code_page(data, decoded, languages, name)
+    return lines, separator
 
 
 def _read_workbook(data: bytes, name: str, finder: HeaderFinder) -> list[list[str]]:
