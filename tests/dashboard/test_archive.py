@@ -4,7 +4,7 @@ import warnings
 import zipfile
 
 import pytest
-from sqlalchemy import BigInteger, func, insert, select
+from sqlalchemy import JSON, BigInteger, func, insert, select
 
 from tests.dashboard.scenes import ITEMS, exported, import_workbook, judge, reply, run_pilot
 from tests.support.installation import Installation
@@ -14,6 +14,7 @@ from wuglab.schema.jobs import responses
 from wuglab.schema.measures import measures
 from wuglab.schema.rating import completions, judgment_history, marks
 from wuglab_stats.archive.contents import LEFT_OUT, REPLACED, TABLES, UNDECLARED_REFERENCES, target_of
+from wuglab_stats.archive.reading import MEANINGS
 
 
 def archive(lab, study):
@@ -56,6 +57,8 @@ def test_every_table_that_points_at_a_study_is_archived_or_left_out_on_purpose()
     assert pointing - {table.name for table in TABLES} == set(LEFT_OUT)
     for place, table in enumerate(TABLES):
         for column in table.c:
+            if isinstance(column.type, JSON):
+                assert {str(column), column.name} & set(MEANINGS), f"{column} is loaded unchecked"
             if isinstance(column.type, BigInteger) and column.type._variant_mapping:  # an id
                 assert column in REPLACED or target_of(column) in TABLES[: place + 1], column
 

@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import orjson
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
-from sqlalchemy import JSON, Column, Table
+from sqlalchemy import Column, Table
 from typing_extensions import TypedDict
 
 from wuglab.agreement import LanguageAgreement
@@ -21,7 +21,7 @@ from wuglab.languages import language_code
 from wuglab.measures import MeasureValue
 from wuglab.payloads import Name, json_values
 from wuglab.prompts import check_template
-from wuglab.rating import IMPORTED, RaterKind, RatingPlan
+from wuglab.rating import IMPORTED, RaterKind, RatingPlan, TableRow
 from wuglab.store.verdicts import Source, Verdict
 from wuglab.studies import CHOICE, TRIAL, Sampling
 from wuglab_stats.archive.contents import FORMAT, MANIFEST, TABLES, Manifest, member
@@ -75,6 +75,7 @@ MEANINGS: dict[str, Any] = {
     "arms.spec": _shaped_like(_ArmSpec),
     "keys.content": tuple[list[str], list[tuple[str, ErrorType | None]]],
     "responses.parameters": dict[str, Any],
+    "judgments.table_rows": _shaped_like(list[TableRow]),
     "rating_plans.plan": _shaped_like(RatingPlan),
     "frozen_answers.source": Source,
     "frozen_agreement.languages": _shaped_like(list[LanguageAgreement]),
@@ -159,7 +160,7 @@ def _few_values(text: bytes) -> bytes:
 
 
 def _type_of(column: Column[Any]) -> Any:
-    plain: Any = Any if isinstance(column.type, JSON) else column.type.python_type
+    plain: Any = column.type.python_type
     if plain is int:
         plain = Annotated[int, Field(ge=-(2**31), lt=2**63)]
     meant = MEANINGS.get(str(column)) or MEANINGS.get(column.name) or plain
