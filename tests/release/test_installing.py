@@ -40,15 +40,15 @@ def repository(tmp_path_factory):
     return folder
 
 
-def declared_dependencies(name, extras=(), seen=None):
-    """The installed distributions that `name` needs, by what its metadata declares."""
+def declared_dependencies(distribution, extras=(), seen=None):
+    """The installed distributions that one needs, by what its metadata declares."""
     seen = {} if seen is None else seen
-    for line in metadata.distribution(name).requires or ():
+    for line in distribution.requires or ():
         need = Requirement(line)
         applies = not need.marker or any(need.marker.evaluate({"extra": extra}) for extra in ("", *extras))
         if applies and (identity := (need.name, *sorted(need.extras))) not in seen:
             seen[identity] = metadata.distribution(need.name)
-            declared_dependencies(need.name, need.extras, seen)
+            declared_dependencies(seen[identity], need.extras, seen)
     return seen.values()
 
 
@@ -58,7 +58,8 @@ def install(source, folder):
     python = folder / "bin" / "python"
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", source)
     packages = Path(sysconfig.get_path("purelib", vars={"base": folder}))
-    for distribution in declared_dependencies("wuglab"):
+    (installed,) = metadata.distributions(name="wuglab", path=[str(packages)])
+    for distribution in declared_dependencies(installed):
         for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
             if not (packages / top).exists():
                 (packages / top).symlink_to(distribution.locate_file(top))
@@ -89,6 +90,7 @@ def test_a_git_url_runs_a_study_and_says_how_to_get_local_models(repository, lap
 
 
 def run_a_study(laptop):
+    laptop.env["PYTHONPATH"] = ""  # or the checkout could stand in for what the installation lacks
     laptop.write("s.toml", 'name = "s"\nitems = "builtin"\nlanguages = ["en"]\nmodels = ["lab/one"]\n')
     laptop.command("run", "s.toml")
     (english,) = json.loads(laptop.command("report", "s", "--json").stdout)["accuracy"]
