@@ -1,6 +1,6 @@
-"""The stats service on a study of a million answers.
+"""The stats service on a large study, by default of a million answers.
 
-python -m benchmarks.stats_scale [--questions 800] [--samples 1] [--imported] [--postgres URL]
+python -m benchmarks.stats_scale [--shape 25 800 50 1] [--imported] [--postgres URL]
 """
 
 import argparse
@@ -24,11 +24,12 @@ def p95(times: list[float]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--questions", type=int, default=800)
-    parser.add_argument("--samples", type=int, default=1)
+    parser.add_argument(
+        "--shape", type=int, nargs=4, default=[25, 800, 50, 1], help="languages, questions, models, samples"
+    )
     add_options(parser)
     options = parser.parse_args()
-    rows = simulate(25, options.questions, 50, options.samples)
+    rows = simulate(*options.shape)
     with served(rows, options) as service, ThreadPoolExecutor(1) as pool:
         print(f"| {len(rows):,} answers | measured |\n| --- | --- |")
         service.client.call("GET", "/v1/power", runs=100)  # waits for the subprocess
@@ -39,6 +40,8 @@ def main() -> None:
             time.sleep(0.05)
         print(f"| CSV export | {spent(export.result())}; the server at most {peak / 1e6:.0f} MB |")
         print(f"| report, uncached | {spent(service.timed('report'))} |")
+        for route in ("fragments/accuracy", "fragments/analysis", "answers", "columns", "power"):
+            print(f"| then `/{route}` | {spent(service.timed(route))} |")
         print(f"| cached report, p95 | {p95([service.timed('report')[0] for _ in range(200)])} |")
         fit, times = pool.submit(service.timed, "regress", formula=LONG_FIT), []
         while not fit.done():

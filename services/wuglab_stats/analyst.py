@@ -38,6 +38,7 @@ class Analysts:
     """Starts a subprocess whenever none is idle. Its callers limit how many run at once."""
 
     def __init__(self) -> None:
+        self.on_demand = False  # set by a command that will ask for no analysis
         self._idle: list[subprocess.Popen[bytes]] = []
         self._busy: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
@@ -46,7 +47,7 @@ class Analysts:
     def warm_up(self, *preparations: str) -> None:
         """Starts the first subprocess, which calls these functions before it takes a task."""
         with self._lock:
-            if not self._idle and not self._busy:
+            if not (self.on_demand or self._idle or self._busy):
                 self._idle.append(_start(*preparations))
 
     def run(self, task: Task) -> bytes:

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from wuglab.errors import InvalidInput
-from wuglab_cli.connect import connect
 from wuglab_cli.options import StudyName, Token, Url
 from wuglab_cli.output import note
-from wuglab_cli.results.connecting import connect_for_analysis
+from wuglab_cli.results.connecting import connect_for_analysis, connect_for_data
 
 app = typer.Typer()
 
@@ -38,7 +37,7 @@ def export(
         raise InvalidInput(f"The ending of {output} must give the format: .csv, .jsonl or .parquet.")
     if r_script and ending != "csv":
         raise InvalidInput("The R script reads CSV. Give --output a .csv file.")
-    with connect(url, token, "stats") as client:
+    with connect_for_data(url, token) as client:
         client.download(path_of("studies", name, "export"), output, format=ending, responses=responses)
         print(f"Wrote {output}.")
         if r_script:
@@ -84,7 +83,7 @@ def archive(
     from wuglab.api import path_of
 
     output = output or Path(f"{name}.zip")
-    with connect(url, token, "stats") as client:
+    with connect_for_data(url, token) as client:
         client.download(path_of("studies", name, "archive"), output)
     print(f"Wrote {output}.")
 
@@ -97,7 +96,7 @@ def load(
     token: Token = None,
 ) -> None:
     """Load an archive as a new study. Unfinished work arrives paused."""
-    with connect(url, token, "stats") as client:
+    with connect_for_data(url, token) as client:
         loaded = client.upload("POST", "/v1/archives", file, name=name)
     print(f'Loaded "{loaded["study"]}". Trials: {loaded["trials"]:,}. Judgments: {loaded["judgments"]:,}.')
     for notice in loaded["notices"]:

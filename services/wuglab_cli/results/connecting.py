@@ -1,4 +1,4 @@
-"""Connecting for a command that waits for an analysis."""
+"""Connecting to the stats service. In this process, it has a subprocess only if the command needs one."""
 
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
@@ -11,8 +11,15 @@ if TYPE_CHECKING:
 
 def connect_for_analysis(url: str | None, token: str | None) -> AbstractContextManager["Client"]:
     """The subprocess starts first, and imports its libraries while this process imports the service."""
-    if not url:
-        from wuglab_stats.analyst import analysts
+    from wuglab_stats.analyst import analysts
 
+    if not url:
         analysts.warm_up()
+    return connect(url, token, "stats")
+
+
+def connect_for_data(url: str | None, token: str | None) -> AbstractContextManager["Client"]:
+    from wuglab_stats.analyst import analysts
+
+    analysts.on_demand = True
     return connect(url, token, "stats")

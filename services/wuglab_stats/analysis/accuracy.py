@@ -12,13 +12,14 @@ from wuglab_stats.analysis.results import Accuracy, AccuracyViews, CopyBaseline,
 
 
 def accuracy_views(cells: pd.DataFrame, trials_left: int) -> AccuracyViews:
+    of_all_models = sum_by(cells, ["item", "language", "phenomenon", "kind", "prompt", "chance"], COUNTS)
     return AccuracyViews(
-        totals=accuracy_by(cells, []),
+        totals=accuracy_by(of_all_models, []),
         accuracy=accuracy_by(cells, ["language", "model", "prompt"]),
-        accuracy_by_language=accuracy_by(cells, ["language"]),
+        accuracy_by_language=accuracy_by(of_all_models, ["language"]),
         accuracy_by_model=accuracy_by(cells, ["model"]),
-        accuracy_by_prompt=accuracy_by(cells, ["prompt"]),
-        accuracy_by_phenomenon=[row for row in accuracy_by(cells, ["phenomenon"]) if row.phenomenon],
+        accuracy_by_prompt=accuracy_by(of_all_models, ["prompt"]),
+        accuracy_by_phenomenon=[row for row in accuracy_by(of_all_models, ["phenomenon"]) if row.phenomenon],
         caveats=list(scoring_caveats(cells, trials_left)),
     )
 
