@@ -74,6 +74,9 @@ class SpellingRules:
         from epitran.exceptions import DatafileError
         from epitran.simple import SimpleEpitran
 
+        from wuglab_prompt.probes.panphon_encoding import read_tables_as_utf8
+
+        read_tables_as_utf8()
         try:
             self._epitran = SimpleEpitran(code)
         except DatafileError:
