@@ -6,7 +6,6 @@ Run from the project's root: python -m benchmarks.rating_pages
 import argparse
 import random
 import shutil
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -20,12 +19,13 @@ from sqlalchemy import Connection, delete, select
 from benchmarks.simulated_study import simulate, store
 from tests.support.fake_provider import FakeProvider
 from tests.support.installation import ADMIN_TOKEN, Installation
+from tests.support.needs import eventually
 from wuglab.client import Client
 from wuglab.db import Database
 from wuglab.db.migrate import ensure_schema
 from wuglab.rating import Completion, Judgment, Unit
 from wuglab.schema.items import entries
-from wuglab.schema.rating import judgments
+from wuglab.schema.rating import judgments, pool
 from wuglab.store.judgments import save_judgments
 from wuglab.store.raters import open_raters
 from wuglab.store.studies import find_study
@@ -61,7 +61,6 @@ def judge_most(conn: Connection, forms: list[str]) -> None:
 
 def wait_until_idle(server: psutil.Process) -> None:
     """As a researcher would find it, some seconds after its start."""
-    time.sleep(3)
     while server.cpu_percent(interval=2) > IDLE_PERCENT:
         pass
 
@@ -111,6 +110,9 @@ def measure(page: Page, forms_per_blank: int, servers: bool) -> dict[str, str]:
             db.writing(judge_most, forms)
         process = lab.start("serve", "--port", 0)
         url = lab.address_of(process)
+        eventually(
+            lambda: lab.query(select(pool.c.id).limit(1))
+        )  # the server idles while Postgres gathers it
         with Client(url, ADMIN_TOKEN) as admin:
             admin.upload(
                 "PUT",
