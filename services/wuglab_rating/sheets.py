@@ -37,6 +37,7 @@ COLUMNS = {
 FLAGS = {"?": Flag.CANNOT_JUDGE, "x": Flag.FAULTY}
 GAP = "[ ? ]"
 ASKING = "your own form →"
+HEADER_HEIGHT = 80  # in points: enough for the legend of the ratings
 BEFORE_NAME = "_"  # in a row code
 
 
@@ -110,6 +111,7 @@ def _laid_out(plain: bytes) -> bytes:
 
     workbook = load_workbook(io.BytesIO(plain))
     sheet, wrapped = workbook.worksheets[0], Alignment(wrap_text=True, vertical="top")
+    sheet.row_dimensions[1].height = HEADER_HEIGHT
     for letter, (name, (_, width)) in zip(ascii_uppercase, COLUMNS.items(), strict=False):
         heading, *cells = sheet[letter]
         sheet.column_dimensions[letter].width = width
