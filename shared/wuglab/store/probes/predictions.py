@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from wuglab.db.sql import insert_rows, storable
+from wuglab.db.sql import fetch_packed, insert_rows, storable
 from wuglab.jobs import JobState
 from wuglab.probes.grids import FEW_SHOT, OUTSIDE, arm_spec
 from wuglab.probes.scoring import Mark, ScoredRun, Tally, score_from
@@ -51,8 +51,9 @@ def import_predictions(
 
 def load_forms(conn: Connection, arm_id: int, split_id: int) -> dict[int, tuple[str, Mark]]:
     """By position in the test."""
-    rows = conn.execute(select(probe_predictions).filter_by(arm_id=arm_id, split_id=split_id))
-    return {row.position: (row.form, Mark(row.overlap, row.instead)) for row in rows}
+    columns = probe_predictions.c["position", "form", "overlap", "instead"]
+    rows = fetch_packed(conn, select(*columns).filter_by(arm_id=arm_id, split_id=split_id))
+    return {position: (form, Mark(overlap, instead)) for position, form, overlap, instead in rows}
 
 
 def finished_runs(
