@@ -90,7 +90,7 @@ def _languages(spec: StudySpec) -> set[str]:
 
 def _require_choices(conn: Connection, wanted: Mapping[Place, Entry]) -> None:
     used = {key_id for entry in wanted.values() for _, key_id in entry.blanks if key_id}
-    two_sided = select(key_forms.c.key_id).where(among(conn, key_forms.c.key_id, used))
+    two_sided = select(key_forms.c.key_id).where(among(key_forms.c.key_id, used))
     two_sided = two_sided.group_by(key_forms.c.key_id).having(
         func.count(key_forms.c.accepted.distinct()) == 2
     )

@@ -50,13 +50,13 @@ def _batches(db: Database, name: str) -> Iterator[list[Stored]]:
     for start in range(0, len(entry_ids), step):
         chosen = entry_ids[start : start + step]
         with db.read() as conn:
-            items = load_items(conn, among(conn, entries.c.id, chosen))
+            items = load_items(conn, among(entries.c.id, chosen))
         for arm in its_arms.values():
             with db.read() as conn:
                 query = (
                     select(*jobs.c["id", "subject_id", "sample"], *responses.c["text", "finish"])
                     .join_from(jobs, responses)
-                    .where(jobs.c.arm_id == arm.id, among(conn, jobs.c.subject_id, chosen))
+                    .where(jobs.c.arm_id == arm.id, among(jobs.c.subject_id, chosen))
                 )
                 found = fetch_packed(conn, query)
             yield [
@@ -73,7 +73,7 @@ def _replace_answers(conn: Connection, name: str, rows: Sequence[dict[str, Any]]
     study = open_study(conn, name)
     study.refuse_if_frozen()
     of_batch, unmarked = (
-        among(conn, answers.c.job_id, {row["job_id"] for row in rows}),
+        among(answers.c.job_id, {row["job_id"] for row in rows}),
         answers.c.marked_by.is_(None),
     )
     stored = select(*answers.c["job_id", "position", "marked_by"], *answers.c[READING]).where(of_batch)

@@ -60,10 +60,10 @@ def list_disputes(
     wanted = [each for each in disputed_forms(conn, study) if language in (None, each.language)]
     listed, following = page_of(wanted, window)
     described = pool_in_texts(study).add_columns(*pool.c["id", "item_id", "form", "shown"])
-    its_rows = described.where(among(conn, pool.c.id, [each.pool_id for each in listed]))
+    its_rows = described.where(among(pool.c.id, [each.pool_id for each in listed]))
     rows = {row.id: row for row in conn.execute(its_rows)}
     theirs = counted_judgments(study).add_columns(raters.c.name).order_by(judgments.c.id)
-    theirs = theirs.where(among(conn, judgments.c.item_id, {row.item_id for row in rows.values()}))
+    theirs = theirs.where(among(judgments.c.item_id, {row.item_id for row in rows.values()}))
     opinions = defaultdict(list)
     for row in conn.execute(theirs.where(judgments.c.job_id == 0)):
         who = shown_name(row.rater_id, row.kind, row.name)

@@ -47,7 +47,7 @@ def list_forms(
     forms = study_forms(conn, study)
     wanted = [each for each in forms if language in (None, each.language) and verdict in (None, each.verdict)]
     listed, following = page_of(wanted, window)
-    its_items = select(items).where(among(conn, items.c.id, {each.item_id for each in listed}))
+    its_items = select(items).where(among(items.c.id, {each.item_id for each in listed}))
     texts = {row.id: {"word": row.word, "text": row.text} for row in conn.execute(its_items)}
     return Page(
         results=[ListedForm(**each._asdict(), **texts[each.item_id]) for each in listed], next=following

@@ -76,7 +76,7 @@ def _units(conn: Connection, study: Study, field: str, given: Sequence[tuple[Add
         .join_from(entries, blanks)
         .where(
             entries.c.set_id == study.set_id,
-            among(conn, entries.c.question, {at.question for at, _ in given}),
+            among(entries.c.question, {at.question for at, _ in given}),
         )
     )
     item_ids = {tuple(blank): item_id for *blank, item_id in fetch_packed(conn, query)}

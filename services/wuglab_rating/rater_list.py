@@ -82,9 +82,7 @@ def list_raters(conn: Connection, study: Study, window: Window) -> Page[RaterAtW
             checks_passed=passed,
         )
 
-    people = select(raters).where(
-        among(conn, raters.c.id, {*work, *invited}), raters.c.kind == RaterKind.PERSON
-    )
+    people = select(raters).where(among(raters.c.id, {*work, *invited}), raters.c.kind == RaterKind.PERSON)
     return window.fetch(conn, people.order_by(raters.c.id), at_work)
 
 

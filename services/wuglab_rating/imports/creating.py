@@ -64,7 +64,7 @@ def create_answers(conn: Connection, study: Study, table: RatingsTable) -> Creat
     )
     insert_rows(conn, jobs, new_jobs, skip_existing=True)
     its_jobs = select(*jobs.c["arm_id", "subject_id", "sample", "id"]).where(
-        among(conn, jobs.c.arm_id, arm_ids.values())
+        among(jobs.c.arm_id, arm_ids.values())
     )
     job_ids = {tuple(trial): job_id for *trial, job_id in fetch_packed(conn, its_jobs)}
     given = {
@@ -79,7 +79,7 @@ def create_answers(conn: Connection, study: Study, table: RatingsTable) -> Creat
         for row, trial in zip(rows, trials, strict=True)
     }
     its_answers = select(*answers.c["job_id", "position", "form"]).where(
-        among(conn, answers.c.arm_id, arm_ids.values())
+        among(answers.c.arm_id, arm_ids.values())
     )
     forms = {(job_id, position): form for job_id, position, form in fetch_packed(conn, its_answers)}
     added = {key: each for key, each in given.items() if key not in forms}
@@ -121,7 +121,7 @@ def _add_entries(conn: Connection, study: Study, rows: Sequence[Rated]) -> dict[
     insert_rows(
         conn, items, (item for place, item in zip(words, textless, strict=True) if place not in known)
     )
-    stored = select(*items.c["digest", "id"]).where(among(conn, items.c.digest, digests.values()))
+    stored = select(*items.c["digest", "id"]).where(among(items.c.digest, digests.values()))
     item_ids = {each[0]: each[1] for each in fetch_packed(conn, stored)}
     new_entries = (
         {
@@ -144,7 +144,7 @@ def _save_blanks(conn: Connection, ids: dict[Place, int], rows: Sequence[Rated])
         for row in sorted(rows, key=lambda row: bool(row.phenomenon))
     }
     stored = select(*blanks.c["entry_id", "position", "phenomenon"]).where(
-        among(conn, blanks.c.entry_id, ids.values())
+        among(blanks.c.entry_id, ids.values())
     )
     changes = [
         {"entry": entry_id, "blank": position, "phenomenon": new}

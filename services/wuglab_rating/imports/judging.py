@@ -164,8 +164,8 @@ def _add_reused(
 ) -> None:
     """Only a judgment that came before the study's own has decided any of its answers."""
     query = select(*judgments.c["id", "item_id", "position", "rater_id", "form", "correct"]).where(
-        among(conn, judgments.c.item_id, items),
-        among(conn, judgments.c.rater_id, raters),
+        among(judgments.c.item_id, items),
+        among(judgments.c.rater_id, raters),
         judgments.c.study_id != study.id,
         judgments.c.job_id == 0,
         judgments.c.correct.is_not(None),

@@ -46,7 +46,7 @@ def match_answers(conn: Connection, study: Study, table: RatingsTable) -> Match:
     asked = entries.alias("asked")
     its_items = select(asked.c.item_id).where(
         asked.c.set_id == study.set_id,
-        among(conn, asked.c.question, {row.slot.question for row in table.rows}),
+        among(asked.c.question, {row.slot.question for row in table.rows}),
     )
     query = (
         select(entries.c.language, *answers.c["job_id", "position"], *entries.c["item_id", "question"])

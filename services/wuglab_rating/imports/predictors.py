@@ -22,7 +22,7 @@ def save_predictors(
         for answer in found:
             given[answer.job_id, answer.position].append(row.predictors)
     query = select(*answers.c["job_id", "position", "predictors"]).where(
-        among(conn, answers.c.job_id, {job_id for job_id, _ in given}), answers.c.predictors.is_not(None)
+        among(answers.c.job_id, {job_id for job_id, _ in given}), answers.c.predictors.is_not(None)
     )
     stored = {(job_id, position): values for job_id, position, values in conn.execute(query)}
     changes, varying = [], set()

@@ -139,9 +139,7 @@ class _Loader:
         copies = 0
         for batch in self.archive.batches(items):
             query = select(items.c.digest, items.c.id, judged_here)
-            found = self.conn.execute(
-                query.where(among(self.conn, items.c.digest, [row["digest"] for row in batch]))
-            )
+            found = self.conn.execute(query.where(among(items.c.digest, [row["digest"] for row in batch])))
             here = {known: (item_id, judged) for known, item_id, judged in found}
             new = []
             for row in batch:

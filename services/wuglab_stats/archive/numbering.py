@@ -48,7 +48,7 @@ def draw_ids(conn: Connection, table: Table, count: int) -> list[int]:
 
 def same_ids_if_free(conn: Connection, table: Table, wanted: list[int]) -> list[int]:
     """A rater's id is their pseudonym, which a paper may already quote."""
-    taken = set(conn.scalars(select(table.c.id).where(among(conn, table.c.id, wanted))))
+    taken = set(conn.scalars(select(table.c.id).where(among(table.c.id, wanted))))
     highest = conn.scalar(select(func.max(table.c.id))) or 0
     free = {each for each in wanted if each not in taken and 0 < each <= highest + MOST_SKIPPED_IDS}
     last = max([highest, *free])

@@ -28,7 +28,7 @@ class Question(NamedTuple):
 class ModelRating(ChatKind[Question]):
     def load(self, conn: Connection, jobs: Sequence[Job]) -> list[Question]:
         query = select(pool, *items.c["word", "text"]).join_from(pool, items)
-        rows = conn.execute(query.where(among(conn, pool.c.id, {job.subject_id for job in jobs}))).all()
+        rows = conn.execute(query.where(among(pool.c.id, {job.subject_id for job in jobs}))).all()
         studies = {study_id: load_study(conn, study_id) for study_id in {row.study_id for row in rows}}
         questions = {}
         for row in rows:

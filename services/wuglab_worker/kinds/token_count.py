@@ -22,7 +22,7 @@ class TokenCount(Kind[Text]):
     """The arm's label is the measure's name."""
 
     def load(self, conn: Connection, jobs: Sequence[Job]) -> list[Text]:
-        query = select(counted_texts).where(among(conn, counted_texts.c.id, {job.subject_id for job in jobs}))
+        query = select(counted_texts).where(among(counted_texts.c.id, {job.subject_id for job in jobs}))
         texts = {row.id: row for row in conn.execute(query)}
         return [texts[job.subject_id] for job in jobs]
 

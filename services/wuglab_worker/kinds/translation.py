@@ -30,7 +30,7 @@ class Translation(ChatKind[Wanted]):
     """Each further draft is a job of its own, so every reply that was paid for is stored and counted."""
 
     def load(self, conn: Connection, jobs: Sequence[Job]) -> list[Wanted]:
-        query = select(translations).where(among(conn, translations.c.id, {job.subject_id for job in jobs}))
+        query = select(translations).where(among(translations.c.id, {job.subject_id for job in jobs}))
         rows = {row.id: row for row in conn.execute(query)}
         tasks = []
         for job in jobs:

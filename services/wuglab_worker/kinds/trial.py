@@ -16,7 +16,7 @@ from wuglab_worker.kinds.base import ChatKind, Ended
 
 
 def items_of(conn: Connection, jobs: Sequence[Job]) -> list[Item]:
-    items = load_items(conn, among(conn, entries.c.id, {job.subject_id for job in jobs}))
+    items = load_items(conn, among(entries.c.id, {job.subject_id for job in jobs}))
     return [items[job.subject_id] for job in jobs]
 
 

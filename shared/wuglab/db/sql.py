@@ -4,19 +4,19 @@ Batches travel as one JSON value in each direction. That makes a batch one state
 its parameters, and one release of the interpreter lock where `executemany` would make one for each row.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import Any
 
 import orjson
 from sqlalchemy import (
+    JSON,
     ColumnElement,
     Connection,
     Float,
     Insert,
     Select,
-    SQLColumnExpression,
     Table,
     Text,
     bindparam,
@@ -29,9 +29,11 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 ROWS_PER_STATEMENT = 10_000
+COMPARISON = 5  # its precedence in SQLAlchemy
 
 
 class now(FunctionElement[float]):
@@ -60,14 +62,36 @@ def upsert(conn: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
     return sqlite.insert(table) if _on_sqlite(conn) else postgresql.insert(table)
 
 
-def among(
-    conn: Connection, column: SQLColumnExpression[Any], values: Collection[int] | Collection[str]
-) -> ColumnElement[bool]:
+class _ListMember(FunctionElement[Any]):
+    inherit_cache = True
+
+
+@compiles(_ListMember, "sqlite")
+def _sqlite_member(element: _ListMember, compiler: SQLCompiler, **options: Any) -> str:
+    return f"IN (SELECT value FROM json_each({compiler.process(element.clauses, **options)}))"
+
+
+@compiles(_ListMember, "postgresql")
+def _postgres_member(element: _ListMember, compiler: SQLCompiler, **options: Any) -> str:
+    return f"= ANY ({compiler.process(element.clauses, **options)})"
+
+
+def among(column: ColumnElement[Any], values: Iterable[int] | Iterable[str]) -> ColumnElement[bool]:
     """`column IN values`, for any number of values."""
-    if _on_sqlite(conn):
-        each = func.json_each(orjson.dumps(list(values)).decode()).table_valued("value")
-        return column.in_(select(each.c.value))
-    return column == func.any(literal(list(values), postgresql.ARRAY(column.type)))  # type: ignore[attr-defined]
+    return _in_list(column, literal(list(values), _list_type(column)))
+
+
+def among_given(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
+    """For a statement that is built once, and is given the list each time that it runs."""
+    return _in_list(column, bindparam(parameter, type_=_list_type(column)))
+
+
+def _list_type(column: ColumnElement[Any]) -> postgresql.ARRAY[Any]:
+    return postgresql.ARRAY(column.type).with_variant(JSON(), "sqlite")
+
+
+def _in_list(column: ColumnElement[Any], listed: ColumnElement[Any]) -> ColumnElement[bool]:
+    return column.bool_op("", precedence=COMPARISON)(_ListMember(listed))
 
 
 def insert_rows(
@@ -103,16 +127,34 @@ def _insert_from_json(on_sqlite: bool, table: Table, names: tuple[str, ...], ski
     )
 
 
+class _AllRows(FunctionElement[str]):
+    type = Text()
+    inherit_cache = True
+
+
+@compiles(_AllRows, "sqlite")
+def _sqlite_rows(element: _AllRows, compiler: SQLCompiler, **options: Any) -> str:
+    return f"json_group_array(json_array({compiler.process(element.clauses, **options)}))"
+
+
+@compiles(_AllRows, "postgresql")
+def _postgres_rows(element: _AllRows, compiler: SQLCompiler, **options: Any) -> str:
+    return f"json_agg(json_build_array({compiler.process(element.clauses, **options)}))::text"
+
+
+class Packed:
+    """A query over integers and text, whose rows come in no set order."""
+
+    def __init__(self, query: Select[*tuple[Any, ...]]) -> None:
+        self._statement = select(_AllRows(*query.subquery().c))
+
+    def fetch(self, conn: Connection, **parameters: Any) -> Sequence[list[Any]]:
+        rows: list[list[Any]] = orjson.loads(conn.scalar(self._statement, parameters) or "[]")
+        return rows
+
+
 def fetch_packed(conn: Connection, query: Select[*tuple[Any, ...]]) -> Sequence[list[Any]]:
-    """The rows of a query over integers and text, in no set order."""
-    columns = query.subquery().c
-    packed = (
-        func.json_group_array(func.json_array(*columns))
-        if _on_sqlite(conn)
-        else cast(func.json_agg(func.json_build_array(*columns)), Text)
-    )
-    rows: list[list[Any]] = orjson.loads(conn.scalar(select(packed)) or "[]")
-    return rows
+    return Packed(query).fetch(conn)
 
 
 def storable(text: str) -> str:

@@ -49,7 +49,7 @@ def reserve(conn: Connection, claimed: Sequence[tuple[Job, float]]) -> set[int]:
         conn.execute(
             update(jobs).where(jobs.c.id == bindparam("job")).values(reserved=bindparam("cost")), granted
         )
-    conn.execute(update(jobs).where(among(conn, jobs.c.id, refused)).values(worker=None))
+    conn.execute(update(jobs).where(among(jobs.c.id, refused)).values(worker=None))
     for arm_id, reason in sorted(reasons.items()):
         conn.execute(update(arms).where(arms.c.id == arm_id).values(paused=reason))
     return refused
@@ -71,7 +71,5 @@ def reserved_by_arm(conn: Connection, ids: Collection[int]) -> dict[int, float]:
     """What is reserved for these jobs. It is forfeited when nobody can tell what their calls cost."""
     if not ids:
         return {}
-    query = select(jobs.c.arm_id, func.sum(jobs.c.reserved)).where(
-        among(conn, jobs.c.id, ids), jobs.c.reserved > 0
-    )
+    query = select(jobs.c.arm_id, func.sum(jobs.c.reserved)).where(among(jobs.c.id, ids), jobs.c.reserved > 0)
     return dict(conn.execute(query.group_by(jobs.c.arm_id)).all())

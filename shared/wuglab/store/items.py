@@ -52,7 +52,7 @@ def _store_by_content(
     """The ids of `rows` by their digests, and the digests that were not there yet."""
 
     def ids_of(digests: Collection[str]) -> dict[str, int]:
-        stored = select(table.c.digest, table.c.id).where(among(conn, table.c.digest, digests))
+        stored = select(table.c.digest, table.c.id).where(among(table.c.digest, digests))
         return dict(fetch_packed(conn, stored)) if digests else {}
 
     ids = ids_of(rows)
@@ -136,11 +136,11 @@ def add_entries(conn: Connection, set_id: int, new: Mapping[Place, Entry]) -> No
 def revise_entries(conn: Connection, set_id: int, changed: Mapping[Place, Entry]) -> None:
     """Change keys, phenomena and review states. The items stay, and so do their answers."""
     ids = entry_ids(conn, set_id)
-    conn.execute(delete(blanks).where(among(conn, blanks.c.entry_id, [ids[place] for place in changed])))
+    conn.execute(delete(blanks).where(among(blanks.c.entry_id, [ids[place] for place in changed])))
     _add_blanks(conn, ids, changed)
     for review in {entry.review for entry in changed.values()}:
         reviewed = [ids[place] for place, entry in changed.items() if entry.review == review]
-        conn.execute(update(entries).where(among(conn, entries.c.id, reviewed)).values(review=review))
+        conn.execute(update(entries).where(among(entries.c.id, reviewed)).values(review=review))
 
 
 def _add_blanks(conn: Connection, ids: Mapping[Place, int], given: Mapping[Place, Entry]) -> None:

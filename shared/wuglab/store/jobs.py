@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, literal_column, or_, select, tuple_, update
+from sqlalchemy import Connection, bindparam, literal_column, or_, select, tuple_, update
 
-from wuglab.db.sql import among, fetch_packed, insert_rows, now, storable
+from wuglab.db.sql import Packed, among_given, fetch_packed, insert_rows, now, storable
 from wuglab.jobs import Arm, Done, Failed, Job, JobState, Outcome, Postponed, Response, RunName, RunState
 from wuglab.schema.jobs import arms, failed_attempts, jobs, processes, responses, runs
 from wuglab.store.budgets import lock_budgets, reserved_by_arm
@@ -23,6 +23,21 @@ GAINS = ("done", "failed", "input_tokens", "output_tokens", "cost", "forfeited",
 
 _ACTIVE_ARMS = ARMS.where(UNFINISHED, arms.c.paused.is_(None), RUN_STATE == RunState.ACTIVE)
 _ACTIVE_ARMS_OF_RUNS = _ACTIVE_ARMS.where(tuple_(runs.c.kind, runs.c.name).in_(bindparam("runs")))
+# The open jobs among `ids`, locked in one order, so that two workers cannot deadlock. Said this way, the
+# state matches no partial index, which leaves the planner with the primary key.
+_LOCKED = (
+    select(jobs.c.id)
+    .where(among_given(jobs.c.id, "ids"), jobs.c.state != JobState.DONE, jobs.c.state != JobState.FAILED)
+    .order_by(jobs.c.id)
+    .with_for_update(key_share=True)
+)
+_HOLDERS = Packed(_LOCKED.add_columns(jobs.c.worker))
+_FREE = Packed(
+    _LOCKED.add_columns(*jobs.c["arm_id", "subject_id", "sample", "attempts"]).where(
+        or_(jobs.c.worker.is_(None), jobs.c.worker == bindparam("worker")), jobs.c.available_at <= now()
+    )
+)
+_UPDATE = update(jobs).where(among_given(jobs.c.id, "ids"))
 _ADD_GAINS = (
     update(arms)
     .where(arms.c.id == bindparam("arm"))
@@ -47,28 +62,15 @@ def waiting_jobs(conn: Connection, arm_id: int, after: int, limit: int) -> list[
     return sorted(job_id for (job_id,) in fetch_packed(conn, query))
 
 
-def _locked(conn: Connection, ids: Collection[int], *columns: Any) -> Select[*tuple[Any, ...]]:
-    """The open jobs among `ids`. They are locked in one order, so that two workers cannot deadlock."""
-    # Said this way, the state matches no partial index, which leaves the planner with the primary key.
-    return (
-        select(jobs.c.id, *columns)
-        .where(among(conn, jobs.c.id, ids), jobs.c.state != JobState.DONE, jobs.c.state != JobState.FAILED)
-        .order_by(jobs.c.id)
-        .with_for_update(key_share=True)
-    )
-
-
 def claim_jobs(conn: Connection, worker: str, model: str, ids: Collection[int]) -> list[Job]:
     """Take those of `ids` that are free. A worker that missed the reply can ask again, and gets the same."""
     active = {arm.id: arm for arm in active_arms(conn) if arm.model == model}
     if budgeted := {arm.run_id for arm in active.values() if arm.budget is not None}:
         lock_budgets(conn, budgeted)
-    free = _locked(conn, ids, *jobs.c["arm_id", "subject_id", "sample", "attempts"]).where(
-        or_(jobs.c.worker.is_(None), jobs.c.worker == worker), jobs.c.available_at <= now()
-    )
+    free = _FREE.fetch(conn, ids=list(ids), worker=worker)
     claimed = [
         Job(job_id, active[arm_id], subject_id, sample, attempts)
-        for job_id, arm_id, subject_id, sample, attempts in sorted(fetch_packed(conn, free))
+        for job_id, arm_id, subject_id, sample, attempts in sorted(free)
         if arm_id in active
     ]
     _update(conn, [job.id for job in claimed], worker=worker, reserved=None)
@@ -81,7 +83,7 @@ def end_jobs(conn: Connection, worker: str, outcomes: Sequence[tuple[Job, Outcom
     The first response to arrive is the job's only one, even from a worker whose lease ran out: it is
     paid for. A failure counts only while its worker still holds the job.
     """
-    held = fetch_packed(conn, _locked(conn, [job.id for job, _ in outcomes], jobs.c.worker))
+    held = _HOLDERS.fetch(conn, ids=[job.id for job, _ in outcomes])
     holders = {row[0]: row[1] for row in held}
     done: list[tuple[Job, Response | None]] = []
     setbacks: list[tuple[Job, Failed | Postponed]] = []
@@ -103,9 +105,9 @@ def end_jobs(conn: Connection, worker: str, outcomes: Sequence[tuple[Job, Outcom
     return {job.id for job, _ in done} | {job.id for job in failed}
 
 
-def _update(conn: Connection, ids: Collection[int], **values: Any) -> None:
+def _update(conn: Connection, ids: list[int], **values: Any) -> None:
     if ids:
-        conn.execute(update(jobs).where(among(conn, jobs.c.id, ids)).values(**values))
+        conn.execute(_UPDATE.values(**values), {"ids": ids})
 
 
 def _response_row(job: Job, response: Response) -> dict[str, Any]:

@@ -156,12 +156,12 @@ def _withdraw(conn: Connection, study: Study, withdrawn: Sequence[tuple[StoredJu
         update(judgment_history).where(judgment_history.c.judgment_id == bindparam("old")),
         [{"old": old.id, "judgment_id": heir.id} for old, heir in heirs],
     )
-    conn.execute(delete(judgments).where(among(conn, judgments.c.id, [old.id for old, _ in heirs])))
+    conn.execute(delete(judgments).where(among(judgments.c.id, [old.id for old, _ in heirs])))
 
 
 def _keep_in_history(conn: Connection, judgment_ids: Collection[int]) -> None:
     kept = (*OPINION, "seconds")
-    old = select(*judgments.c[("id", *kept)]).where(among(conn, judgments.c.id, judgment_ids))
+    old = select(*judgments.c[("id", *kept)]).where(among(judgments.c.id, judgment_ids))
     conn.execute(insert(judgment_history).from_select(["judgment_id", *kept], old))
 
 

@@ -47,9 +47,9 @@ def mark_answer(
     said = {"position": position, "rater_id": rater_id, "answer": answer, "form": form}
     insert_rows(conn, marks, ({"job_id": each, **said} for each in job_ids))
     if answer is not None:
-        these = among(conn, pool.c.job_id, job_ids) & (pool.c.item_id == found.item_id)
+        these = among(pool.c.job_id, job_ids) & (pool.c.item_id == found.item_id)
         conn.execute(update(pool).where(these, pool.c.position == position).values(wanted=0, retired=True))
-    apply_marks(conn, among(conn, marks.c.job_id, job_ids))
+    apply_marks(conn, among(marks.c.job_id, job_ids))
     return len(job_ids)
 
 

@@ -30,7 +30,7 @@ def open_raters(
     """Find or create raters, and return their ids by the names as given."""
     stored = {name: rater_key(name) if kind is RaterKind.PERSON else name for name in names}
     wanted = set(stored.values())
-    query = select(*raters.c["name", "id"]).where(raters.c.kind == kind, among(conn, raters.c.name, wanted))
+    query = select(*raters.c["name", "id"]).where(raters.c.kind == kind, among(raters.c.name, wanted))
     # Only the new ones are inserted, as a refused insert would use up a number and leave gaps in pseudonyms.
     known = set(conn.scalars(query))
     insert_rows(

@@ -66,9 +66,9 @@ class _Change:
         if gone:
             ids = entry_ids(conn, set_id)
             gone_ids = [ids[place] for place in gone]
-            asked = self._drop_jobs(among(conn, jobs.c.subject_id, gone_ids))
+            asked = self._drop_jobs(among(jobs.c.subject_id, gone_ids))
             self._refuse_items([place for place in gone if ids[place] in asked], stored, wanted)
-            conn.execute(delete(entries).where(among(conn, entries.c.id, gone_ids)))
+            conn.execute(delete(entries).where(among(entries.c.id, gone_ids)))
             for place in gone:
                 del stored[place]
         new = {place: entry for place, entry in wanted.items() if place not in stored}

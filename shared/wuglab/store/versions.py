@@ -36,7 +36,7 @@ def load_histories(
         return and_(
             table.c.set_id == set_id,
             *([table.c.language == language] if language else []),
-            *([] if questions is None else [among(conn, table.c.question, questions)]),
+            *([] if questions is None else [among(table.c.question, questions)]),
         )
 
     found: dict[Place, list[Version]] = defaultdict(list)

@@ -41,7 +41,7 @@ def schedule(conn: Connection, run_id: int, systems: Systems, test_sizes: Mappin
         places = ((split, at) for split, size in test_sizes.items() for at in range(size if asks_each else 1))
         add_jobs(conn, arm_ids[-1], (subject_of(*place) for place in places))
     idle = jobs.c.arm_id.in_(select(arms.c.id).where(its_arms)), jobs.c.worker.is_(None)
-    unwanted = or_(jobs.c.arm_id.not_in(arm_ids), ~among(conn, SPLIT_OF_JOB, test_sizes))
+    unwanted = or_(jobs.c.arm_id.not_in(arm_ids), ~among(SPLIT_OF_JOB, test_sizes))
     conn.execute(delete(jobs).where(*idle, unwanted, jobs.c.state != JobState.DONE))
     reopen_failed(conn, run_id)
     total = select(func.count()).where(jobs.c.arm_id == arms.c.id).scalar_subquery()
