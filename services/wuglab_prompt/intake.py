@@ -18,7 +18,9 @@ from wuglab.tables import csv_bytes
 from wuglab.tables.limits import check_shape
 
 
-def take_table(data: bytes, name: str, *, skip_invalid: bool, languages: Collection[str] = ()) -> ItemTable:
+def take_table(
+    data: bytes, name: str, *, skip_invalid: bool, languages: Collection[str] = (), letters: bool = True
+) -> ItemTable:
     """The table's runnable items. A faulty row refuses all, unless its language is not asked for."""
     from wuglab_prompt.checks import by_severity, check_items
 
@@ -28,7 +30,7 @@ def take_table(data: bytes, name: str, *, skip_invalid: bool, languages: Collect
             "Correct these rows, or leave them out with --skip-invalid (skip_invalid in a study or the API)."
         )
         raise InvalidRows(name, errors, advice)
-    return ItemTable(table.items, by_severity([*table.findings, *check_items(table.items)]))
+    return ItemTable(table.items, by_severity([*table.findings, *check_items(table.items, letters=letters)]))
 
 
 def named_items(conn: Connection, name: str) -> list[Item]:
@@ -53,7 +55,7 @@ def take_items(spec: StudySpec) -> ItemTable | None:
         check_shape(len(spec.items), len(spec.items) * len(columns), "items")
         cells = ([row.get(column) for column in columns] for row in spec.items)
         data, name = csv_bytes(columns, cells), "items (whose first object is row 2)"
-    return take_table(data, name, skip_invalid=spec.skip_invalid, languages=languages)
+    return take_table(data, name, skip_invalid=spec.skip_invalid, languages=languages, letters=False)
 
 
 def study_entries(conn: Connection, spec: StudySpec, table: ItemTable | None) -> dict[Place, Entry]:

@@ -40,7 +40,7 @@ def normalise(form: str, language: str) -> str:
 
 def plain_typography(text: str) -> str:
     """`text` with plain apostrophes and hyphens, and without invisible characters."""
-    return text.translate(_TYPOGRAPHY)
+    return text.replace("`", "'") if text.isascii() else text.translate(_TYPOGRAPHY)
 
 
 def strip_punctuation(form: str) -> str:

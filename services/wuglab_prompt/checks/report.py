@@ -15,9 +15,9 @@ SEPARATE_NOTICES = 3
 LISTED_QUESTIONS = 25
 
 
-def check_items(items: Sequence[Item]) -> list[Finding]:
+def check_items(items: Sequence[Item], *, letters: bool = True) -> list[Finding]:
     """Warnings, then notices, each in order of row."""
-    findings = [*check_blank_counts(items), *check_duplicates(items), *check_words(items)]
+    findings = [*check_blank_counts(items), *check_duplicates(items), *check_words(items, letters=letters)]
     for item in items:
         findings += [*check_text(item), *check_keys(item)]
     return by_severity(_fold_notices(findings))

@@ -25,7 +25,8 @@ EVERYDAY = 4.0
 LARGEST_ALPHABET = 300
 
 
-def check_words(items: Sequence[Item]) -> Iterator[Finding]:
+def check_words(items: Sequence[Item], *, letters: bool) -> Iterator[Finding]:
+    """`letters` asks for the slow check of each word's sequences of letters."""
     by_language: defaultdict[str, list[Item]] = defaultdict(list)
     for item in items:
         by_language[item.language].append(item)
@@ -34,13 +35,13 @@ def check_words(items: Sequence[Item]) -> Iterator[Finding]:
             yield notice(item, "known_nonce", message)
     for language, group in by_language.items():
         if has_word_list(language):
-            yield from _check_against_list(group, language)
+            yield from _check_against_list(group, language, letters)
         else:
             message = f"There is no word list for {language_name(language)}, so real words cannot be found."
             yield notice(group[0], "no_word_list", message)
 
 
-def _check_against_list(items: list[Item], language: str) -> Iterator[Finding]:
+def _check_against_list(items: list[Item], language: str, letters: bool) -> Iterator[Finding]:
     name = language_name(language)
     spellings = [list_spelling(item.word, language).split() for item in items]
     listed = frequencies((token for tokens in spellings for token in tokens), language)
@@ -54,7 +55,7 @@ def _check_against_list(items: list[Item], language: str) -> Iterator[Finding]:
         elif zipf:
             message = f'"{item.word}" occurs in {name} text, perhaps as a rare word, a name or a loan.'
             yield notice(item, "real_word", message)
-        elif any(_is_implausible(token, language) for token in tokens):
+        elif letters and any(_is_implausible(token, language) for token in tokens):
             message = f'"{item.word}" has sequences of letters that {name} words do not have.'
             yield notice(item, "implausible_word", message)
 
