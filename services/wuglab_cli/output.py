@@ -17,6 +17,15 @@ def note(text: str) -> None:
     print(text, file=sys.stderr)
 
 
+def print_link(address: str | None, path: str) -> None:
+    """A rater's or reviewer's link, at `address` or else where `wuglab serve` listens by default."""
+    from wuglab.api import DEFAULT_URL
+
+    print((address or DEFAULT_URL).rstrip("/") + path)
+    if not address:
+        note("The link works while `wuglab serve` runs. For another port or other machines, give --address.")
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
     from rich import box
     from rich.console import Console

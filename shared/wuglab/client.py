@@ -49,12 +49,7 @@ class Client(Api):
 
     def studies(self) -> "pd.DataFrame":
         """A row for each study, newest first, with its progress."""
-        rows: list[dict[str, Any]] = []
-        offset = 0
-        while offset is not None:
-            page = self.call("GET", path_of("studies"), offset=offset, limit=1000)
-            rows, offset = [*rows, *page["results"]], page["next"]
-        return _frame(rows).drop(columns="arms", errors="ignore")
+        return _frame(self.all_pages(path_of("studies"))).drop(columns="arms", errors="ignore")
 
     def answers(self, study: str, *, responses: bool = False) -> "pd.DataFrame":
         """A row for each answer. `correct` is NaN where the answer is pending or missing."""
@@ -89,6 +84,15 @@ class Client(Api):
         """The whole analysis, as `wuglab report --json` prints it."""
         report: dict[str, Any] = self.call("GET", path_of("studies", study, "report"))
         return report
+
+    def all_pages(self, path: str, **params: Any) -> list[dict[str, Any]]:
+        """Every entry of a paged list."""
+        results, offset = [], 0
+        while offset is not None:
+            page = self.call("GET", path, offset=offset, limit=1000, **params)
+            results += page["results"]
+            offset = page["next"]
+        return results
 
     def _file(self, path: str, **params: Any) -> io.BytesIO:
         with self.stream("GET", path, params=params) as response:

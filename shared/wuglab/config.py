@@ -18,7 +18,8 @@ from pydantic import (
 )
 
 from wuglab.errors import InvalidInput
-from wuglab.toml_files import read_toml
+from wuglab.tables import read_file
+from wuglab.toml_files import MAX_BYTES, read_toml
 
 DEFAULT_PATH = Path("wuglab.toml")
 DEMO_MODELS = ("local/HuggingFaceTB/SmolLM2-135M-Instruct", "local/HuggingFaceTB/SmolLM2-360M-Instruct")
@@ -192,7 +193,7 @@ def load_config(path: Path | None) -> Config:
         return Config()
     path = path or DEFAULT_PATH
     try:
-        data = path.read_bytes()
+        data = read_file(path, MAX_BYTES)
     except OSError as error:
         raise InvalidInput(
             f"{path} cannot be read ({error.strerror}). Correct or unset WUGLAB_CONFIG."

@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from wuglab.errors import InvalidInput
-from wuglab_cli.options import AsJson
+from wuglab_cli.options import AsJson, OptionalLanguage
 from wuglab_cli.output import print_json, print_table
 
 MAX_COUNT = 100_000
@@ -21,9 +20,10 @@ app = typer.Typer()
 def check(file: Path, as_json: AsJson = False) -> None:
     """Find the faults in an items table. Exits with 1 if an item cannot be run."""
     from wuglab.item_table import read_items
+    from wuglab.tables import read_file
     from wuglab_prompt.checks import by_severity, check_items
 
-    table = read_items(file.read_bytes(), file.name)
+    table = read_items(read_file(file), file.name)
     findings = by_severity([*table.findings, *check_items(table.items)])
     counts = Counter(finding.severity for finding in findings)
     if as_json:
@@ -43,7 +43,7 @@ def check(file: Path, as_json: AsJson = False) -> None:
 @app.command()
 def generate(
     output: Annotated[Path, typer.Option(help="A .csv or .xlsx file.")],
-    language: Annotated[str | None, typer.Option(help="A code or an English name.")] = None,
+    language: OptionalLanguage = None,
     count: Annotated[int, typer.Option(min=1, max=MAX_COUNT, help="How many items.")] = 100,
     seed: Annotated[int, typer.Option(help="The same seed gives the same items.")] = 0,
     phenomenon: Annotated[
@@ -62,22 +62,22 @@ def generate(
 ) -> None:
     """Write fresh items, each with a nonce word of its own and a model-labelled key."""
     from wuglab.languages import language_name
-    from wuglab.tables import csv_chunks, xlsx_bytes
+    from wuglab.tables import WRITERS, format_of, read_file
+    from wuglab.toml_files import MAX_BYTES
     from wuglab_prompt.generation.generate import COLUMNS, Request, generate_items, generated_rows
     from wuglab_prompt.generation.language_file import choose_grammar, read_grammar
     from wuglab_prompt.generation.word_list import read_word_list
 
-    kind = output.suffix.lower()
-    if kind not in (".csv", ".xlsx"):
-        raise InvalidInput(f"{output.name} must end in .csv or .xlsx.")
-    own_grammar = read_grammar(language_file.read_bytes(), language_file.name) if language_file else None
+    write = WRITERS[format_of(output)]
+    own_grammar = (
+        read_grammar(read_file(language_file, MAX_BYTES), language_file.name) if language_file else None
+    )
     grammar = choose_grammar(language, own_grammar)
-    own_words = read_word_list(lexicon.read_bytes(), lexicon.name, grammar.language) if lexicon else []
+    own_words = read_word_list(read_file(lexicon), lexicon.name, grammar.language) if lexicon else []
     items = generate_items(
         grammar, Request(count, seed, min_distance, max_distance, phenomenon or ()), own_words
     )
-    rows = generated_rows(items)
-    output.write_bytes(xlsx_bytes(COLUMNS, rows) if kind == ".xlsx" else b"".join(csv_chunks(COLUMNS, rows)))
+    output.write_bytes(write(COLUMNS, generated_rows(items)))
     phenomena = Counter(blank.phenomenon for generated in items for blank in generated.item.blanks)
     print(
         f"Wrote {len(items):,} {language_name(grammar.language)} items to {output}, with model-labelled keys."

@@ -5,9 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wuglab.errors import InvalidInput
-from wuglab_cli.commands.ratings import Language, study_path
-from wuglab_cli.options import AsJson, StudyName, Token, Url
+from wuglab_cli.options import AsJson, Language, StudyName, Token, Url
 from wuglab_cli.output import note, print_json, print_table
 from wuglab_cli.results.connecting import connect_for_analysis
 
@@ -24,20 +22,19 @@ def items(
     file: HumanTable,
     language: Language,
     text: Annotated[str, typer.Option(help='The frame, such as "I like to {word}. Yesterday I __."')],
-    output: Annotated[Path, typer.Option(help="A .csv file.")],
+    output: Annotated[Path, typer.Option(help="A .csv or .xlsx file.")],
 ) -> None:
     """Write items that put the table's words to a model, with people's forms as the candidates."""
     from wuglab.human_forms import baseline_items, read_human_forms
     from wuglab.item_table import ITEM_COLUMNS, item_rows
     from wuglab.languages import language_code
-    from wuglab.tables import csv_chunks
+    from wuglab.tables import WRITERS, format_of, read_file
 
-    if output.suffix.lower() != ".csv":
-        raise InvalidInput(f"{output.name} must end in .csv.")
+    write = WRITERS[format_of(output)]
     code = language_code(language)
-    made = list(baseline_items(read_human_forms(file.read_bytes(), file.name, code), code, text))
+    made = list(baseline_items(read_human_forms(read_file(file), file.name, code), code, text))
     kept = [item for item in made if item.blanks[0].key.distractors]
-    output.write_bytes(b"".join(csv_chunks(ITEM_COLUMNS, item_rows(kept))))
+    output.write_bytes(write(ITEM_COLUMNS, item_rows(kept)))
     if alone := [item.word for item in made if not item.blanks[0].key.distractors]:
         note(f"Left out, with only one form to choose from: {', '.join(alone)}.")
     print(f"Wrote {len(kept):,} items to {output}.")
@@ -54,8 +51,10 @@ def compare(
     token: Token = None,
 ) -> None:
     """Show the rank correlation of each model's distribution of forms with people's."""
+    from wuglab.api import path_of
+
     with connect_for_analysis(url, token) as client:
-        found = client.upload("POST", study_path(study, "baselines"), file, by=by, language=language)
+        found = client.upload("POST", path_of("studies", study, "baselines"), file, by=by, language=language)
     if as_json:
         print_json(found)
         return

@@ -31,10 +31,7 @@ def status(
     from wuglab.progress import Progress
 
     with connect(url, token, "prompt") as client:
-        if name:
-            found = client.call("GET", path_of("runs", kind, name))
-        else:
-            found = client.call("GET", path_of("runs"), limit=1000)["results"]
+        found = client.call("GET", path_of("runs", kind, name)) if name else client.all_pages(path_of("runs"))
     if as_json:
         print_json(found)
     elif name:

@@ -100,7 +100,7 @@ def _upload_items(client: "Client", path: str, found: list[tuple[Path, "Item"]])
 def list_sets(url: Url = None, token: Token = None) -> None:
     """List the stored item sets."""
     with connect(url, token, "prompt") as client:
-        found = client.call("GET", "/v1/item-sets", limit=1000)["results"]
+        found = client.all_pages("/v1/item-sets")
     rows = ([each["name"], each["items"], " ".join(each["languages"])] for each in found)
     print_table(["set", "items", "languages"], rows)
 

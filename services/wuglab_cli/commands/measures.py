@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from wuglab_cli.commands.ratings import AnyLanguage
 from wuglab_cli.connect import connect
 from wuglab_cli.following import follow
-from wuglab_cli.options import AsJson, NoWorker, Token, Url
+from wuglab_cli.options import AsJson, NoWorker, OnlyLanguage, Token, Url
 from wuglab_cli.output import print_json, print_table
 
 app = typer.Typer(help="Import, compute and list the predictors of languages.", no_args_is_help=True)
@@ -26,7 +25,7 @@ SameScale = Annotated[
 @app.command("list")
 def list_measures(
     name: Annotated[str | None, typer.Option(help="Only this measure.")] = None,
-    language: AnyLanguage = None,
+    language: OnlyLanguage = None,
     output: Annotated[Path | None, typer.Option(help="Write a .csv or .xlsx file to import.")] = None,
     as_json: AsJson = False,
     url: Url = None,

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from wuglab_cli.commands import probes_evaluate, probes_grids
-from wuglab_cli.commands.probes_evaluate import LanguageOption, Seed
-from wuglab_cli.options import AsJson
+from wuglab_cli.options import AsJson, OptionalLanguage, Seed
 from wuglab_cli.output import print_json, print_table
 
 app = typer.Typer(help="Test generalisation on controlled splits of UniMorph data.", no_args_is_help=True)
@@ -42,7 +41,7 @@ def split(
     output: Annotated[Path, typer.Option(help="The folder for train.tsv, tune.tsv and test.tsv.")],
     seed: Seed = 0,
     ipa: Annotated[bool, typer.Option("--ipa", help="Also write the same triples in IPA, to ipa/.")] = False,
-    language: LanguageOption = None,
+    language: OptionalLanguage = None,
     dictionary: Annotated[Path | None, typer.Option(help="A pronouncing dictionary; implies --ipa.")] = None,
     epitran: Annotated[str | None, typer.Option(help="Rules such as spa-Latn-eu; implies --ipa.")] = None,
     part_of_speech: Annotated[str | None, typer.Option(help="V by default; or N, ADJ, all.")] = None,
@@ -56,15 +55,18 @@ def split(
     from wuglab.languages import language_code
     from wuglab.probes.definitions import Sizes, find_definition
     from wuglab.probes.split_files import remove_split, write_split
+    from wuglab.probes.triples import MAX_BYTES
+    from wuglab.tables import read_file
     from wuglab_cli.probes_view import print_summary
     from wuglab_prompt.probes.ipa import transcriber_for
     from wuglab_prompt.probes.source import Source
 
     definition = find_definition(name)
-    source = Source({str(path): path.read_bytes() for path in data}, None, part_of_speech, multiword or None)
+    tables = {str(path): read_file(path, MAX_BYTES) for path in data}
+    source = Source(tables, None, part_of_speech, multiword or None)
     if ipa or dictionary or epitran:
         code = language_code(language) if language else definition.language
-        entries = (dictionary.read_bytes(), str(dictionary)) if dictionary else None
+        entries = (read_file(dictionary, MAX_BYTES), str(dictionary)) if dictionary else None
         source.transcriber = transcriber_for(code, entries, epitran)
     splits, summary = source.draw(definition, seed, Sizes(train=train_size, tune=tune_size, test=test_size))
     remove_split(output / "ipa")

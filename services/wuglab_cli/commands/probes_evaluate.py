@@ -8,7 +8,7 @@ import typer
 from wuglab.errors import InvalidInput
 from wuglab_cli.connect import connect
 from wuglab_cli.following import follow
-from wuglab_cli.options import AsJson, Token, Url
+from wuglab_cli.options import AsJson, OptionalLanguage, Seed, Token, Url
 from wuglab_cli.output import note, print_json
 
 if TYPE_CHECKING:
@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     from wuglab.probes.splits import Split
 
 app = typer.Typer()
-
-Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same result.")]
-LanguageOption = Annotated[str | None, typer.Option("--language", help="A code or an English name.")]
 
 
 @app.command()
@@ -37,7 +34,7 @@ def evaluate(
     ] = None,
     preset: Annotated[str, typer.Option(help="For a neural system: quick or paper.")] = "quick",
     seed: Seed = 0,
-    language: LanguageOption = None,
+    language: OptionalLanguage = None,
     plain: Annotated[bool, typer.Option("--plain", help="Show an LLM the real words.")] = False,
     shots: Annotated[int, typer.Option(min=1, max=500, help="Examples in each of an LLM's prompts.")] = 24,
     output: Annotated[Path | None, typer.Option(help="Write a trained system's predictions here.")] = None,
@@ -50,6 +47,8 @@ def evaluate(
     from wuglab.probes.grids import is_llm
     from wuglab.probes.scoring import read_predictions, score
     from wuglab.probes.split_files import read_split, split_paths, write_predictions
+    from wuglab.probes.triples import MAX_BYTES
+    from wuglab.tables import read_file
     from wuglab_cli.probes_view import print_score
 
     if not (system or predictions):
@@ -65,7 +64,8 @@ def evaluate(
         note(f"Warning: {leaked} of the {len(given.test)} test cells are also in the training or tuning set.")
     if predictions:
         about: dict[str, Any] = {"system": system or predictions.stem}
-        scored = score(given, read_predictions(predictions.read_bytes(), str(predictions), given), code)
+        forms = read_predictions(read_file(predictions, MAX_BYTES), str(predictions), given)
+        scored = score(given, forms, code)
     else:
         llm = {"text": "plain" if plain else "enciphered", "shots": shots}
         systems = _systems(systems=system, preset=preset, llm=llm)

@@ -9,7 +9,7 @@ import typer
 from wuglab.errors import InvalidInput
 from wuglab_cli.connect import connect
 from wuglab_cli.following import follow
-from wuglab_cli.options import AsJson, NoWorker, Token, Url
+from wuglab_cli.options import AsJson, NoWorker, Token, Url, Yes
 from wuglab_cli.output import note, print_json
 
 if TYPE_CHECKING:
@@ -107,6 +107,8 @@ def import_predictions(
     from wuglab.api import path_of
     from wuglab.probes.scoring import read_predictions
     from wuglab.probes.splits import SPLIT_JSON
+    from wuglab.probes.triples import MAX_BYTES
+    from wuglab.tables import read_file
 
     with connect(url, token, "prompt") as client:
         folders = _folders(client, name, folder)
@@ -117,19 +119,14 @@ def import_predictions(
         # All are checked first, so that one faulty file leaves none of them stored.
         for path, file in found.items():
             split = SPLIT_JSON.validate_python(client.call("GET", path_of(*path)))
-            read_predictions(file.read_bytes(), str(file), split)
+            read_predictions(read_file(file, MAX_BYTES), str(file), split)
         for path, file in found.items():
             client.upload("PUT", path_of(*path, "predictions", system), file)
     print(f"Stored the predictions of {system} for {len(found)} of {len(files)} splits.")
 
 
 @app.command()
-def delete(
-    name: GridName,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
-    url: Url = None,
-    token: Token = None,
-) -> None:
+def delete(name: GridName, yes: Yes = False, url: Url = None, token: Token = None) -> None:
     """Delete a grid with its splits, predictions and stored replies."""
     from wuglab.api import path_of
     from wuglab.probes.grids import GRID

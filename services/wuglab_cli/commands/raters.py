@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from wuglab_cli.commands.ratings import Language, Study, all_pages, study_path
+from wuglab_cli.commands.ratings import Study, study_path
 from wuglab_cli.connect import connect
-from wuglab_cli.options import AsJson, Token, Url
-from wuglab_cli.output import note, print_json, print_table
+from wuglab_cli.options import AsJson, Language, Token, Url, Yes
+from wuglab_cli.output import print_json, print_link, print_table
 
 app = typer.Typer(help="Invite, follow, exclude and erase raters.", no_args_is_help=True)
 
@@ -29,24 +29,20 @@ def invite(
     token: Token = None,
 ) -> None:
     """Print a link that opens one language's rating. It is shown only once."""
-    from wuglab.api import DEFAULT_URL
-
     if crowd == bool(name):
         raise typer.BadParameter("give either a rater's name or --crowd")
     terms = {"max_forms": max_forms, "places": places, "completion_code": completion_code}
     invitation = {"language": language, "name": name} | {k: v for k, v in terms.items() if v is not None}
     with connect(url, token, "rating") as client:
         invited = client.call("POST", study_path(study, "rating", "links"), json=invitation)
-    print((address or url or DEFAULT_URL).rstrip("/") + invited["path"])
-    if not (address or url):
-        note("The link works while `wuglab serve` runs. For another port or other machines, give --address.")
+    print_link(address or url, invited["path"])
 
 
 @app.command("list")
 def list_raters(study: Study, as_json: AsJson = False, url: Url = None, token: Token = None) -> None:
     """List a study's raters with their pace and attention checks."""
     with connect(url, token, "rating") as client:
-        found = all_pages(client, study_path(study, "rating", "raters"))
+        found = client.all_pages(study_path(study, "rating", "raters"))
     if as_json:
         print_json(found)
         return
@@ -69,7 +65,7 @@ def list_raters(study: Study, as_json: AsJson = False, url: Url = None, token: T
 def links(study: Study, as_json: AsJson = False, url: Url = None, token: Token = None) -> None:
     """List a study's links."""
     with connect(url, token, "rating") as client:
-        found = all_pages(client, study_path(study, "rating", "links"))
+        found = client.all_pages(study_path(study, "rating", "links"))
     if as_json:
         print_json(found)
         return
@@ -119,7 +115,7 @@ def exclude(
 @app.command()
 def erase(
     rater: Rater,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    yes: Yes = False,
     pseudonym: IsPseudonym = False,
     url: Url = None,
     token: Token = None,

@@ -1,23 +1,19 @@
 """Ratings in and out, and how far a study's rating has come."""
 
+import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from wuglab_cli.connect import connect
 from wuglab_cli.following import follow
-from wuglab_cli.options import AsJson, NoWorker, Token, Url
+from wuglab_cli.options import AsJson, Language, NoWorker, OnlyLanguage, Token, Url
 from wuglab_cli.output import note, print_json, print_table
-
-if TYPE_CHECKING:
-    from wuglab.client import Client
 
 app = typer.Typer(help="Import, follow, adjudicate and export ratings.", no_args_is_help=True)
 
 Study = Annotated[str, typer.Option("--study", metavar="NAME", help="The study.")]
-Language = Annotated[str, typer.Option(help="A code or an English name.")]
-AnyLanguage = Annotated[str | None, typer.Option(help="Only this language.")]
 Blank = Annotated[int, typer.Option(help="The blank's number in its text.")]
 
 
@@ -25,15 +21,6 @@ def study_path(study: str, *segments: object) -> str:
     from wuglab.api import path_of
 
     return path_of("studies", study, *segments)
-
-
-def all_pages(client: "Client", path: str, **params: object) -> list[dict[str, Any]]:
-    results, offset = [], 0
-    while offset is not None:
-        page = client.call("GET", path, offset=offset, limit=1000, **params)
-        results += page["results"]
-        offset = page["next"]
-    return results
 
 
 @app.command("import")
@@ -54,7 +41,7 @@ def import_ratings(
         print(f"Kept as predictors: {', '.join(done['predictors'])}.")
     for notice in done["notices"]:
         print(f"Notice: {notice}")
-    note(f"Next: wuglab report {study}")
+    note(f"Next: wuglab report {shlex.quote(study)}")
 
 
 @app.command()
@@ -73,7 +60,8 @@ def sheet(
     with connect(url, token, "rating") as client:
         path = study_path(study, "rating", "sheet")
         client.download(path, output, language=language, rater=rater, everything=everything)
-    print(f"Wrote {output}. When it is back: wuglab ratings import {output} --study {study}")
+    command = shlex.join(["wuglab", "ratings", "import", str(output), "--study", study])
+    print(f"Wrote {output}. When it is back: {command}")
 
 
 @app.command()
@@ -108,10 +96,13 @@ def plan(
     token: Token = None,
 ) -> None:
     """Show or change how a study is rated."""
-    from wuglab.tables import decode
+    from wuglab.tables import decode, read_file
+    from wuglab.tables.limits import MEGABYTE
 
     files = {"consent": consent, "instructions": instructions}
-    texts = {name: decode(file.read_bytes(), file.name).strip() for name, file in files.items() if file}
+    texts = {
+        name: decode(read_file(file, MEGABYTE), file.name).strip() for name, file in files.items() if file
+    }
     settings = {
         "ratings_per_form": ratings_per_form,
         "hold_minutes": hold_minutes,
@@ -141,7 +132,10 @@ def progress(study: Study, as_json: AsJson = False, url: Url = None, token: Toke
     if not found["languages"]:
         note("There are no forms to rate: the study has no answers yet, or only imported ratings.")
     if any(each["ties"] for each in found["languages"]):
-        note(f"A tie waits for one more rater, or for you: wuglab ratings disputes --study {study}")
+        note(
+            "A tie waits for one more rater, or for you: "
+            f"wuglab ratings disputes --study {shlex.quote(study)}"
+        )
 
 
 @app.command()
@@ -183,11 +177,11 @@ def _figure(value: float | None) -> str:
 
 @app.command()
 def disputes(
-    study: Study, language: AnyLanguage = None, as_json: AsJson = False, url: Url = None, token: Token = None
+    study: Study, language: OnlyLanguage = None, as_json: AsJson = False, url: Url = None, token: Token = None
 ) -> None:
     """List the forms on which raters disagree, or that one flagged."""
     with connect(url, token, "rating") as client:
-        found = all_pages(client, study_path(study, "rating", "disputes"), language=language)
+        found = client.all_pages(study_path(study, "rating", "disputes"), language=language)
     if as_json:
         print_json(found)
         return
@@ -207,7 +201,7 @@ def disputes(
     print_table(["language", "question", "blank", "form", "answers", "raters", "decision"], rows)
     if found:
         note(
-            f"To decide one: wuglab ratings adjudicate FORM --study {study} "
+            f"To decide one: wuglab ratings adjudicate FORM --study {shlex.quote(study)} "
             "--language L --question Q --correct (or --wrong)"
         )
 
@@ -234,11 +228,11 @@ def adjudicate(
 
 @app.command()
 def unclear(
-    study: Study, language: AnyLanguage = None, as_json: AsJson = False, url: Url = None, token: Token = None
+    study: Study, language: OnlyLanguage = None, as_json: AsJson = False, url: Url = None, token: Token = None
 ) -> None:
     """List the responses with no single clear form."""
     with connect(url, token, "rating") as client:
-        found = all_pages(client, study_path(study, "rating", "unclear"), language=language)
+        found = client.all_pages(study_path(study, "rating", "unclear"), language=language)
     if as_json:
         print_json(found)
         return
@@ -266,7 +260,7 @@ def mark(
 def by_model(
     model: str,
     study: Study,
-    language: AnyLanguage = None,
+    language: OnlyLanguage = None,
     no_worker: NoWorker = False,
     url: Url = None,
     token: Token = None,
@@ -278,4 +272,7 @@ def by_model(
         asked = {"model": model, "language": language}
         client.call("POST", study_path(study, "rating", "model-raters"), json=asked)
         done = follow(client, "rating", study).done
-    print(f"{done} forms have model-labelled judgments. Next: wuglab ratings agreement --study {study}")
+    print(
+        f"{done} forms have model-labelled judgments. "
+        f"Next: wuglab ratings agreement --study {shlex.quote(study)}"
+    )

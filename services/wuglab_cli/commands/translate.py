@@ -6,11 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from wuglab_cli.commands.ratings import AnyLanguage, Language, all_pages
 from wuglab_cli.connect import connect
 from wuglab_cli.following import follow
-from wuglab_cli.options import AsJson, NoWorker, Token, Url
-from wuglab_cli.output import note, print_json, print_table
+from wuglab_cli.options import AsJson, Language, NoWorker, OnlyLanguage, Token, Url
+from wuglab_cli.output import note, print_json, print_link, print_table
 
 app = typer.Typer()
 review = typer.Typer(help="Have native speakers correct and approve items.", no_args_is_help=True)
@@ -57,20 +56,16 @@ def invite(
     token: Token = None,
 ) -> None:
     """Print a link that opens one language's items for review. It is shown only once."""
-    from wuglab.api import DEFAULT_URL
-
     invitation = {"item_set": item_set, "language": language, "name": name}
     with connect(url, token, "rating") as client:
         link = client.call("POST", "/v1/reviews/links", json=invitation)
-    print((address or url or DEFAULT_URL).rstrip("/") + link["path"])
-    if not (address or url):
-        note("The link works while `wuglab serve` runs. For reviewers on other machines, see --address.")
+    print_link(address or url, link["path"])
 
 
 @review.command()
 def status(
     item_set: SetName,
-    language: AnyLanguage = None,
+    language: OnlyLanguage = None,
     as_json: AsJson = False,
     url: Url = None,
     token: Token = None,
@@ -83,7 +78,7 @@ def status(
 @review.command()
 def history(
     item_set: SetName,
-    language: AnyLanguage = None,
+    language: OnlyLanguage = None,
     question: Annotated[str | None, typer.Option(help="Only this question.")] = None,
     as_json: AsJson = False,
     url: Url = None,
@@ -111,7 +106,7 @@ def history(
 def links(url: Url = None, token: Token = None) -> None:
     """List the review links."""
     with connect(url, token, "rating") as client:
-        found = all_pages(client, "/v1/reviews/links")
+        found = client.all_pages("/v1/reviews/links")
     rows = (
         [each["id"], each["item_set"], each["language"], each["name"], "revoked" if each["revoked"] else ""]
         for each in found

@@ -11,7 +11,8 @@ from wuglab.languages import DATA, language_code
 from wuglab.payloads import Payload
 from wuglab.probes.features import Features, has_tags, parse_features
 from wuglab.studies import OneOrMore
-from wuglab.toml_files import read_toml
+from wuglab.tables import read_file
+from wuglab.toml_files import MAX_BYTES, read_toml
 
 BUILT_IN = DATA / "probes" / "definitions"
 LARGEST_SET = 100_000
@@ -91,5 +92,5 @@ def builtin_definition(name: str) -> Definition:
 def find_definition(name: str, folder: Path = Path()) -> Definition:
     """A built-in definition, or the file of that name. For commands only: a server opens no path."""
     if name.lower().endswith(".toml"):
-        return read_toml((folder / name).read_bytes(), name, Definition)
+        return read_toml(read_file(folder / name, MAX_BYTES), name, Definition)
     return builtin_definition(name)

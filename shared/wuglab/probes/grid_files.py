@@ -9,7 +9,8 @@ from wuglab.api import Api, path_of
 from wuglab.probes.definitions import Language, find_definition
 from wuglab.probes.grids import GridSettings, LanguageSettings
 from wuglab.studies import OneOrMore
-from wuglab.toml_files import read_toml
+from wuglab.tables import read_file
+from wuglab.toml_files import MAX_BYTES, read_toml
 
 
 class LanguageFiles(LanguageSettings):
@@ -30,7 +31,7 @@ class GridFile(GridSettings):
 
 
 def read_grid(path: Path) -> GridFile:
-    return read_toml(path.read_bytes(), str(path), GridFile)
+    return read_toml(read_file(path, MAX_BYTES), str(path), GridFile)
 
 
 def upload_file(api: Api, path: Path) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from wuglab.probes.splits import Split, split_from_files
-from wuglab.probes.triples import Triple, read_triples, write_triples
+from wuglab.probes.triples import MAX_BYTES, Triple, read_triples, write_triples
+from wuglab.tables import read_file
 
 FILES = ("train.tsv", "tune.tsv", "test.tsv", "test.alternatives.tsv")
 
@@ -34,7 +35,7 @@ def split_paths(train: Path, tune: Path | None, test: Path) -> dict[str, Path]:
 
 
 def read_split(paths: Mapping[str, Path]) -> Split:
-    parts = {part: read_triples(path.read_bytes(), str(path)) for part, path in paths.items()}
+    parts = {part: read_triples(read_file(path, MAX_BYTES), str(path)) for part, path in paths.items()}
     return split_from_files(**{"tune": []} | parts)
 
 
