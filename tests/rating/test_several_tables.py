@@ -4,7 +4,7 @@ import csv
 import io
 import random
 
-from tests.rating.support import CORRECT, PENDING, WRONG, imported, judge, ok, progress, run, scored
+from tests.rating.support import CORRECT, PENDING, UNCLEAR, WRONG, imported, judge, ok, progress, run, scored
 
 MODELS = ["lab/a", "lab/b", "lab/c"]
 
@@ -87,3 +87,19 @@ def test_a_3_keeps_the_completion_of_its_own_row(laptop):
     imported(laptop, ",answer,completion", "de,1,b,ana,3,Wugen,Wugen")
 
     assert scored(laptop) == {"wugs": CORRECT, "wugen": CORRECT}
+
+
+def test_a_rating_of_an_unclear_response_joins_those_of_the_form_that_it_is_given(lab):
+    words = ("blick", "florp")
+    run(lab.serve(), {word: [UNCLEAR.format(word)] for word in words})
+    imported(lab, "", "en,blick,one,ana,1")
+    rows = [
+        *(f"en,blick,one,{rater},5,blicks," for rater in ("ben", "cem")),
+        "en,florp,one,ana,3,,florps",
+        "en,florp,one,ben,1,florps,",
+    ]
+
+    assert imported(lab, ",answer,completion", *rows)["notices"] == []
+    assert scored(lab) == {"blicks": CORRECT, "florps": PENDING}
+    assert ok(lab.http.get("/v1/studies/pilot/rating/agreement"))[0]["units"] == 2
+    assert imported(lab, ",answer,completion", *rows)["judgments"] == 0

@@ -16,7 +16,7 @@ from wuglab.tables import refuse_rows
 from wuglab_rating.imports import cells
 from wuglab_rating.imports.creating import Created, create_answers, is_imported
 from wuglab_rating.imports.judging import judge_rows
-from wuglab_rating.imports.matching import Match, match_answers
+from wuglab_rating.imports.matching import Match, match_answers, read_again
 from wuglab_rating.imports.predictors import save_predictors
 from wuglab_rating.imports.table import RatingsTable
 from wuglab_rating.shapes import Imported
@@ -39,7 +39,10 @@ def import_ratings(conn: Connection, name: str, table: RatingsTable) -> Imported
             f"Predictors belong to an answer, and these differ between its raters: {', '.join(varying)}. "
             "Numbers were averaged, and texts joined."
         )
-    undecidable = _mark_unclear(conn, study, match, rater_ids)
+    match = _mark_unclear(conn, study, match, rater_ids)
+    undecidable = [
+        row.row for row, found in match.rated if found[0].status != Status.ANSWERED and row.has_opinion
+    ]
     if undecidable:
         notices.append(
             f"These rate an answer that is missing, unclear or no form at all, which no rating decides: "
@@ -64,16 +67,15 @@ def import_ratings(conn: Connection, name: str, table: RatingsTable) -> Imported
     )
 
 
-def _mark_unclear(conn: Connection, study: Study, match: Match, rater_ids: dict[str, int]) -> list[int]:
-    """A row that gives the form of an unclear response marks it. Returns the rows that can decide nothing."""
-    undecidable, problems = [], []
-    for row, (answer, *_) in match.rated:
-        if answer.status == Status.UNCLEAR and row.answer and row.rater:
+def _mark_unclear(conn: Connection, study: Study, match: Match, rater_ids: dict[str, int]) -> Match:
+    """A row that gives the form of an unclear response marks it. Returns the match with those forms."""
+    unclear = [(row, answer) for row, (answer, *_) in match.rated if answer.status == Status.UNCLEAR]
+    problems = []
+    for row, answer in unclear:
+        if row.answer and row.rater:
             try:
                 mark_answer(conn, study, answer.job_id, answer.position, rater_ids[row.rater], row.answer)
             except InvalidInput as error:
                 problems.append(RowProblem(row.row, str(error)))
-        elif answer.status != Status.ANSWERED and row.has_opinion:
-            undecidable.append(row.row)
     refuse_rows(match.source, problems)
-    return undecidable
+    return read_again(conn, match, {answer.job_id for _, answer in unclear}) if unclear else match

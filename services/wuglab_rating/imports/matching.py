@@ -75,6 +75,19 @@ def match_answers(conn: Connection, study: Study, table: RatingsTable) -> Match:
     return Match(table.name, rated, [answer for its in stored.values() for answer in its])
 
 
+def read_again(conn: Connection, match: Match, job_ids: set[int]) -> Match:
+    """With the status and form that these jobs' answers have now."""
+    query = select(*answers.c["job_id", "position", "status", "form"])
+    found = fetch_packed(conn, query.where(among(conn, answers.c.job_id, job_ids)))
+    readings = {(job_id, position): (status, form) for job_id, position, status, form in found}
+
+    def current(answer: Stored) -> Stored:
+        status, form = readings.get((answer.job_id, answer.position), (answer.status, answer.form))
+        return answer._replace(status=status, form=form)
+
+    return match._replace(rated=[(row, list(map(current, its))) for row, its in match.rated])
+
+
 def _models_named(name: str, models: Sequence[str]) -> list[str]:
     """A table may leave out the provider: "gpt-4" is openai/gpt-4."""
     if name in models:

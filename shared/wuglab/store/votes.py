@@ -24,6 +24,7 @@ from wuglab.items import ErrorType
 from wuglab.rating import RaterKind
 from wuglab.schema.items import entries
 from wuglab.schema.rating import completions, judgments, raters
+from wuglab.schema.studies import answers
 from wuglab.store.studies import Study
 
 ADJUDICATION_WEIGHT = 1_000_000  # more than any panel can outvote
@@ -99,12 +100,25 @@ def form_votes(study: Study) -> Select[*tuple[Any, ...]]:
 
 
 def answer_votes(study: Study) -> Select[*tuple[Any, ...]]:
-    """For answers with judgments of their own: those, and the other raters' judgments of the same form."""
+    """For answers with judgments of their own: those, and the other raters' judgments of the same form.
+
+    That is the form which the answer has now. A mark or an extractor may have changed it since it was judged.
+    """
     own = _opinions(study).where(OF_ONE_ANSWER, judgments.c.study_id == study.id).subquery()
     shared = form_votes(study).subquery()
-    judged = select(*own.c[UNIT]).where(own.c.form != "").distinct().subquery()
-    again = judgments.alias("again")
-    has_own = exists().where(same(again, judged, *UNIT), again.c.rater_id == shared.c.rater_id)
+    judged = (
+        select(*own.c["item_id", "position", "job_id"], answers.c.form)
+        .join_from(own, answers, same(own, answers, "job_id", "position"))
+        .where(answers.c.form != "")
+        .distinct()
+        .subquery()
+    )
+    has_own = exists().where(
+        OF_ONE_ANSWER,
+        judgments.c.study_id == study.id,
+        same(judgments, judged, "job_id", "position"),
+        judgments.c.rater_id == shared.c.rater_id,
+    )
     vote = ("id", "rater_id", "kind", "rating", "correct", "error_type")
     votes = union_all(
         select(*own.c["job_id", "position"], *own.c[vote]),
