@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, select, update
 
+from wuglab.db import Database
 from wuglab.db.sql import upsert
 from wuglab.errors import Conflict
 from wuglab.schema.analyses import frozen_analyses
@@ -23,9 +24,12 @@ def freeze_study(conn: Connection, name: str) -> Study:
     return freeze_answers(conn, study)
 
 
-def keep_report(conn: Connection, study: Study, report: str) -> None:
+def keep_report(db: Database, study: Study, report: str) -> None:
+    """The first that is worked out stands, even if the request to freeze did not live to see it."""
     unreported = (frozen_analyses.c.study_id == study.id) & frozen_analyses.c.report.is_(None)
-    conn.execute(update(frozen_analyses).where(unreported).values(report=report))
+    if db.reading(frozen_report, study) is None:
+        with db.write() as conn:
+            conn.execute(update(frozen_analyses).where(unreported).values(report=report))
 
 
 def frozen_report(conn: Connection, study: Study) -> str | None:

@@ -19,6 +19,7 @@ from wuglab.store.studies import Study, data_version, find_study
 from wuglab.web.context import Context, Ctx
 from wuglab_stats.analyst import Task, analysts
 from wuglab_stats.cache import ResultCache
+from wuglab_stats.freezing import keep_report
 
 JSON = "application/json"
 REPORT = "tasks:report"
@@ -72,7 +73,10 @@ class Results:
 
         def compute() -> bytes:
             with _quick_lane if function in QUICK else _fit_lane:
-                return analysts.run(task)
+                result = analysts.run(task)
+            if function == REPORT and self.study and self.study.frozen_at is not None:
+                keep_report(self.context.db, self.study, result.decode())
+            return result
 
         return await asyncio.wrap_future(_cache.get(self._key(function, arguments), compute))
 

@@ -50,6 +50,18 @@ def test_a_real_effect_is_found_at_its_size(without_the_mixed_model):
     assert found.test.ci_low < -CELLS.groupby("language")["I"].first().std() < found.test.ci_high
 
 
+def test_no_effect_needs_the_margin_to_hold_under_both_corrections(without_the_mixed_model):
+    doubtful, clear = (
+        conclusion.conclude(
+            choices(SKILLS["has the same odds over a guess everywhere"], seed), "choice", ["I"]
+        )[0]
+        for seed in (0, 7)
+    )
+    assert doubtful.equivalence.equivalent
+    assert doubtful.known_or_guessed.estimate < np.log(1.5) < doubtful.known_or_guessed.ci_high
+    assert (doubtful.verdict, clear.verdict) == ("inconclusive", "no_effect")
+
+
 def test_no_fit_or_figure_of_a_guesser_has_a_slope():
     report = build_report(choices(SKILLS["guesses"], 0), Facts("s"))
     for fit in (report.conclusions[0].mixed_model, report.regressions[0]):

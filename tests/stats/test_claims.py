@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.special import expit
 from statsmodels.stats.contingency_tables import mcnemar
 
 from tests.stats.cells import codes, make_cells, set_outcome
@@ -63,6 +64,18 @@ def test_power_is_what_drawing_every_answer_would_give(world, size):
     drawn = slopes(measure, empirical_log_odds(outcomes.mean(axis=(2, 3)), size.blanks * world.models))[2]
     (summed,) = headline_p_values(world, [size], 3000, seed=0)
     assert np.mean(summed < 0.05) == pytest.approx(np.mean(drawn < 0.05), abs=0.035)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_an_item_sd_that_runs_away_near_the_ceiling_is_flagged_and_plans_no_study(seed):
+    cells, rng = make_cells(languages=6, questions=50, models=2), np.random.default_rng(seed)
+    correct = rng.binomial(1, expit(3 + rng.normal(0, 1, 300)[cells["item"]]))
+    cells = cells.assign(correct=correct, wrong=1 - correct)
+
+    check = headline(cells).mixed_model
+    assert check.not_estimable or "small_groups" in codes(check.flags)
+    assumed = plan(PowerRequest(runs=100), cells).assumptions
+    assert (assumed["accuracy"], assumed["item_sd"]) == pytest.approx((correct.mean(), 1), abs=0.02)
 
 
 def test_a_language_gains_nothing_from_meeting_only_the_better_model():

@@ -18,6 +18,7 @@ from wuglab.store.items import entry_ids
 from wuglab.store.runs import open_arm
 from wuglab.store.studies import MEASURES, find_study, note_change
 from wuglab_stats import tasks
+from wuglab_stats.freezing import freeze_study
 
 STUDY = "/v1/studies/pilot"
 KEYS = {
@@ -125,6 +126,9 @@ def test_outputs_name_the_built_in_key_and_repeats_at_temperature_0_are_no_accur
     assert report["accuracy_at_k"] == []
     assert list(report["languages"][0]["items_by_review"]) == ["model-labelled"]
     assert [each["measure"] for each in report["conclusions"]] == ["I", "E", "T", "udhr_ttr"]
+    first = get(laptop, "answers", source="key")["results"][0]
+    judge(laptop, "pilot", first["question"], first["answer"], 5)
+    assert "The key is model-labelled in English." in laptop.http.get(f"{STUDY}/tables/agreement.csv").text
 
 
 def test_formulas_reach_imported_columns_measures_and_what_a_models_name_says(lab):
@@ -162,6 +166,25 @@ def test_formulas_reach_imported_columns_measures_and_what_a_models_name_says(la
 
     for params in ({"formula": "correct ~ open('x')"}, {"formula": "correct ~ I", "kind": "choice"}):
         assert lab.http.get(f"{STUDY}/regress", params=params).status_code == 422
+
+
+def test_codes_with_underscores_are_no_numbers(laptop):
+    cells = make_cells(2, 12, 2).assign(code=["1_11", "11_1"] * 24)
+    import_cells(laptop.serve("rating", "stats"), cells, "code")
+
+    assert get(laptop, "regress", formula="correct ~ code")["terms"][-1]["term"] == "code1_11"
+    assert laptop.http.get(f"{STUDY}/export").text.count("11_1") == 24
+
+
+def test_a_freeze_that_was_cut_off_keeps_the_first_report_that_is_read(lab):
+    lab.provider.reply = reply
+    lab.serve().run_study(items=ITEMS)
+    study = lab.db.writing(freeze_study, "pilot")
+    first = get(lab, "report")
+    lab.run_study("later", items=ITEMS)
+    judge(lab, "later", "blick", "blick", 5)
+
+    assert json.loads(lab.db.reading(tasks.report, study)) == first  # as after a restart
 
 
 def test_a_fit_is_killed_at_the_time_limit_and_the_service_goes_on(laptop):

@@ -10,7 +10,13 @@ from wuglab_stats.analysis.cells import ALPHA, NotEstimable, answered, records, 
 from wuglab_stats.analysis.chance import has_chance
 from wuglab_stats.analysis.comparisons import holm
 from wuglab_stats.analysis.formula import parse_formula, quoted
-from wuglab_stats.analysis.language_test import as_known_or_guessed, equivalence, language_scores, slope_test
+from wuglab_stats.analysis.language_test import (
+    as_known_or_guessed,
+    equivalence,
+    language_scores,
+    largest_slope,
+    slope_test,
+)
 from wuglab_stats.analysis.regression import left_out, regress
 from wuglab_stats.analysis.replication import families
 from wuglab_stats.analysis.results import Conclusion, Kind, LanguageScore, Note, Refit, Regression
@@ -28,12 +34,12 @@ def conclude(cells: pd.DataFrame, kind: Kind, measures: Sequence[str]) -> list[C
     return conclusions
 
 
-def mixed_model(cells: pd.DataFrame, kind: Kind, predictor: str) -> Regression:
-    """With intercepts for language, item and model, as far as the design repeats them."""
+def mixed_model(
+    cells: pd.DataFrame, kind: Kind, predictor: str, units: Sequence[str] = ("language", "item", "model")
+) -> Regression:
+    """With an intercept for each of `units`, as far as the design repeats them."""
     answers = answered(cells).sum()
-    groups = [
-        f"(1|{group})" for group in ("language", "item", "model") if 1 < cells[group].nunique() < answers
-    ]
+    groups = [f"(1|{unit})" for unit in units if 1 < cells[unit].nunique() < answers]
     formula = parse_formula(" + ".join([f"correct ~ {predictor}", *groups]), cells.columns)
     return regress(cells, formula, kind, "mixed_model", "check")
 
@@ -148,7 +154,9 @@ def _agrees(refit: Refit, test: Refit) -> bool:
 
 
 def _within(refit: Refit, margin: float) -> bool:
-    return refit.estimate is not None and abs(refit.estimate) < math.log(margin)
+    if refit.estimate is None or refit.se is None or refit.df is None:
+        return False
+    return largest_slope(refit.estimate, refit.se, refit.df) < math.log(margin)
 
 
 def _dependences(result: Conclusion) -> Iterator[Note]:

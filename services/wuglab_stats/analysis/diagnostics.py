@@ -22,6 +22,8 @@ UNITS = ("language", "model")
 EXTREME_LOG_ODDS = 8
 EXTREME_SD = 6
 EXTREME_SE = 50
+DOUBTFUL_SD = 3
+SMALL_GROUP = 10
 HIGH_VIF = 10
 TOLERANCE = 1e-7
 
@@ -115,7 +117,13 @@ def random_effect_flags(design: Design, estimates: Estimates) -> Iterator[Note]:
             "The data cannot support these random effects, and standard errors may be too small.",
         )
     answers = design.correct.sum() + design.wrong.sum()
-    for grouping in design.groupings:
+    for grouping, sds in zip(design.groupings, estimates.sds, strict=True):
+        if sds.max() > DOUBTFUL_SD and answers < SMALL_GROUP * grouping.size:
+            yield Note(
+                code="small_groups",
+                message=f"With so few answers for each {grouping.name}, the Laplace approximation can make "
+                f"its SD of {sds.max():.1f} and the estimates far too large. Try the fit without it.",
+            )
         if grouping.size == answers:
             message = f"Each {grouping.name} has a single answer, so its variance cannot be told from chance."
             yield Note(code="unidentified", message=message)

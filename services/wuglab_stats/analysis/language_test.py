@@ -125,5 +125,10 @@ def equivalence(scores: pd.DataFrame, slope: float, se: float) -> Equivalence:
     se = max(se, np.sqrt(sampling / (len(scores) - 1)))
     df = len(scores) - 2
     p = stdtr(df, (abs(slope) - np.log(EQUIVALENCE_MARGIN)) / se)
-    smallest = np.exp(abs(slope) + se * stdtrit(df, 1 - ALPHA))
+    smallest = np.exp(largest_slope(slope, se, df))
     return Equivalence(margin=EQUIVALENCE_MARGIN, p=p, equivalent=p < ALPHA, smallest_margin=smallest)
+
+
+def largest_slope(slope: float, se: float, df: float) -> float:
+    """In size, of those that two one-sided tests do not rule out."""
+    return float(abs(slope) + se * stdtrit(df, 1 - ALPHA))

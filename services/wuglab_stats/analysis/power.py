@@ -13,6 +13,7 @@ from wuglab_stats.analysis.caveats import label_caveats
 from wuglab_stats.analysis.cells import ALPHA, answered
 from wuglab_stats.analysis.chance import guess_log_odds
 from wuglab_stats.analysis.conclusion import mixed_model
+from wuglab_stats.analysis.diagnostics import UNITS
 from wuglab_stats.analysis.results import Kind, Note, Power, PowerRequest, PowerRow
 from wuglab_stats.analysis.simulation import Size, World, headline_p_values, simulation_steps
 from wuglab_stats.analysis.wording import listed
@@ -47,6 +48,8 @@ def plan(request: PowerRequest, cells: pd.DataFrame | None = None, kind: Kind = 
 def _observed(cells: pd.DataFrame, kind: Kind) -> tuple[World, list[Note]]:
     world = replace(World(), models=max(cells["model"].nunique(), 1))
     model = mixed_model(cells, kind, "1")
+    if model.not_estimable or any(flag.code == "small_groups" for flag in model.flags):
+        model = mixed_model(cells, kind, "1", UNITS)
     if model.not_estimable:
         message = (
             f"The assumptions are defaults, as the study cannot give them. {model.not_estimable.message}"

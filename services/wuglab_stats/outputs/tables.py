@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from wuglab_stats.analysis.results import Accuracy, AccuracyViews, Kind, Report
-from wuglab_stats.analysis.wording import listed
+from wuglab_stats.analysis.wording import language_list, listed
 from wuglab_stats.outputs.effect_tables import comparison_tables, conclusion_tables, replication_tables
 from wuglab_stats.outputs.labels import (
     ABSENT,
@@ -143,7 +143,11 @@ def _design(report: Report, names: Names) -> Iterator[Table]:
         if each.raters
     ]
     filled = [column for column in columns if any(column.cell(row) != ABSENT for row in rows)]
-    yield Table("agreement", "Agreement between raters", filled, rows)
+    labelled = language_list(
+        each.language for each in report.agreement if each.key and each.key_is_model_labelled
+    )
+    notes = [f"The key is model-labelled in {labelled}."] if labelled else []
+    yield Table("agreement", "Agreement between raters", filled, rows, notes)
     measures = list(dict.fromkeys(name for each in report.languages for name in each.measures))
     rows = [
         row_of(each)

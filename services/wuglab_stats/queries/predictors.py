@@ -29,9 +29,9 @@ def known_predictors(language: str, model: str, measures: Iterable[MeasureValue]
 
 
 def fits_a_numeric_column(value: Any) -> bool:
-    """An imported column is numeric if all its values do."""
+    """An imported column is numeric if all its values do. Python alone reads the code "1_11" as a number."""
     try:
-        return value in NOT_A_VALUE or abs(float(value)) < LARGEST_NUMBER
+        return value in NOT_A_VALUE or (abs(float(value)) < LARGEST_NUMBER and "_" not in str(value))
     except ValueError:
         return False
 

@@ -17,7 +17,7 @@ from wuglab_stats.analysis.results import (
     Regression,
     Report,
 )
-from wuglab_stats.freezing import freeze_study, keep_report
+from wuglab_stats.freezing import freeze_study
 from wuglab_stats.serving import JSON, REPORT, OfStudy, Results, study_results
 
 router = APIRouter(prefix="/v1", tags=["analysis"], responses={304: {"description": "The ETag still holds."}})
@@ -82,5 +82,4 @@ async def freeze(results: OfStudy, context: Ctx) -> Response:
     study = await results.typed_study()  # before the write lock is taken
     await asyncio.to_thread(context.db.writing, freeze_study, study.name)
     frozen = await (await asyncio.to_thread(study_results, study.name, context)).get(REPORT)
-    await asyncio.to_thread(context.db.writing, keep_report, study, frozen.decode())
     return Response(frozen, media_type=JSON)
