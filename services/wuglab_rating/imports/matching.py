@@ -78,7 +78,7 @@ def match_answers(conn: Connection, study: Study, table: RatingsTable) -> Match:
 def read_again(conn: Connection, match: Match, job_ids: set[int]) -> Match:
     """With the status and form that these jobs' answers have now."""
     query = select(*answers.c["job_id", "position", "status", "form"])
-    found = fetch_packed(conn, query.where(among(conn, answers.c.job_id, job_ids)))
+    found = fetch_packed(conn, query.where(among(answers.c.job_id, job_ids)))
     readings = {(job_id, position): (status, form) for job_id, position, status, form in found}
 
     def current(answer: Stored) -> Stored:
