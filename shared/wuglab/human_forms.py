@@ -49,7 +49,7 @@ def read_human_forms(data: bytes, name: str, language: str, by: str | None = Non
     So a table may have a row for each participant. `by` names a column that puts the forms into groups.
     """
     table = read_table(
-        data, name, COLUMNS | ({by: ()} if by else {}), ["word", "form", *([by] if by else [])]
+        data, name, COLUMNS | ({by: ()} if by else {}), ["word", "form", *([by] if by else [])], language
     )
     marks = table.decimal_marks(["production", "rating"])
     alike: dict[tuple[Stimulus, str], list[HumanForm]] = defaultdict(list)

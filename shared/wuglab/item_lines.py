@@ -32,7 +32,7 @@ def read_words(data: bytes, name: str) -> list[Row]:
 
 def read_lines(data: bytes, name: str, language: str, words: list[Row]) -> ItemTable:
     """The nth text goes with the nth question of `words`. The rows of items and findings are lines."""
-    texts = map(tidy_cell, split_lines(decode(data, name).rstrip("\0\x1a")))
+    texts = map(tidy_cell, split_lines(decode(data, name, language).rstrip("\0\x1a")))
     lines = [(number, text) for number, text in enumerate(texts, 1) if text]
     refuse_rows(name, [RowProblem(number, "has a NUL character") for number, text in lines if "\0" in text])
     questions: dict[str, list[Row]] = {}

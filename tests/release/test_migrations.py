@@ -18,7 +18,7 @@ from wuglab.db.migrate import HEAD, ensure_schema, migrate, schema_version
 from wuglab.errors import Unavailable
 from wuglab.schema import metadata
 
-FIRST_RELEASE = Path(__file__).with_name("schema-0001.sql").read_text(encoding="utf-8")
+STORED = sorted(Path(__file__).parent.glob("schema-*.sql"))
 
 
 def alembic_config(conn=None):
@@ -33,11 +33,11 @@ def db(lab):
         yield database
 
 
-def restore_first_release(db, folder):
-    """Postgres gets the same rows in the tables of migration 0001. Returns the size of each table."""
+def restore(dump, db, folder):
+    """Postgres gets the same rows in the tables of the dump's schema. Returns the size of each table."""
     file = db.engine.url.database if db.is_sqlite else folder / "released.db"
     with closing(sqlite3.connect(file)) as released:
-        released.executescript(FIRST_RELEASE)
+        released.executescript(dump.read_text(encoding="utf-8"))
     source, its = create_engine(f"sqlite:///{file}"), MetaData()
     with source.connect() as conn:
         its.reflect(conn, only=lambda name, _: name != "alembic_version")
@@ -45,7 +45,7 @@ def restore_first_release(db, folder):
     source.dispose()
     if not db.is_sqlite:
         with db.alter() as conn:
-            command.upgrade(alembic_config(conn), "0001")
+            command.upgrade(alembic_config(conn), dump.stem.removeprefix("schema-"))
             for table in its.sorted_tables:
                 for row in rows[table.name]:
                     given = {name: value for name, value in row.items() if value is not None}
@@ -70,8 +70,9 @@ def test_the_migrations_build_what_the_models_describe(db):
         assert compare_metadata(MigrationContext.configure(conn), metadata) == []
 
 
-def test_a_database_of_the_first_release_opens_whole_and_takes_more(lab, db):
-    stored = restore_first_release(db, lab.folder)
+@pytest.mark.parametrize("dump", STORED, ids=lambda dump: dump.stem)
+def test_a_stored_database_opens_whole_and_takes_more(lab, db, dump):
+    stored = restore(dump, db, lab.folder)
 
     migrate(db)
 
@@ -94,7 +95,7 @@ def test_a_database_of_the_first_release_opens_whole_and_takes_more(lab, db):
 def test_rebuilding_a_sqlite_table_keeps_the_rows_that_point_at_it(laptop):
     """That is how Alembic alters a column there."""
     with closing(Database(laptop.settings)) as db:
-        stored = restore_first_release(db, laptop.folder)
+        stored = restore(STORED[-1], db, laptop.folder)
         with db.alter() as conn:
             for table in ("jobs", "entries", "judgments", "tasks"):
                 with Operations(MigrationContext.configure(conn)).batch_alter_table(table, recreate="always"):

@@ -86,6 +86,25 @@ def test_another_code_page_is_refused_and_not_guessed(row, encoding):
         read(f"language,word\ren,wug\r{row}\r".encode(encoding))
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding", "language"),
+    [
+        ("băţuri", "cp1250", "ro"),
+        ("głupi", "cp1250", None),
+        ("глокая", "cp1251", None),
+        ("grün", "mac_roman", None),
+    ],
+)
+def test_plain_text_in_another_code_page_is_refused(text, encoding, language):
+    with pytest.raises(InvalidInput, match="CSV UTF-8"):
+        decode(text.encode(encoding), "words.txt", language)
+
+
+def test_utf8_with_a_stray_byte_is_not_read_as_windows_1252():
+    with pytest.raises(InvalidInput, match="line 2"):
+        read("language,word\nde,Wüg\n".encode() + b"de,Bl\xf6k\n")
+
+
 def test_only_french_typography_keeps_a_no_break_space():
     [row] = read("language,word\nfr,«\u00a0un\u00a0wug\u00a0»\u00a0!").rows
     assert row["word"] == "«\u00a0un wug\u00a0»\u00a0!"

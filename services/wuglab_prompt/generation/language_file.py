@@ -1,7 +1,6 @@
 """Finds a language's grammar, and checks one that a user wrote before any word is drawn."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from wuglab.builtin import builtin_grammar, builtin_languages
@@ -37,8 +36,9 @@ def grammar_for(language: str) -> Grammar:
 
 def read_grammar(data: bytes, name: str) -> Grammar:
     """A file for a built-in language may leave out whatever it shares with the built-in file."""
-    own = read_toml(unicodedata.normalize("NFC", decode(data, name)).encode(), name, Grammar)
+    own = read_toml(data, name, Grammar)
     code = language_code(own.language)
+    decode(data, name, code)  # only now can a wrong code page be told
     values = grammar_for(code).model_dump() if base_language(code) in builtin_languages() else {}
     for section, value in own.model_dump(exclude_unset=True).items():
         values[section] = values.get(section, {}) | value if isinstance(value, dict) else value

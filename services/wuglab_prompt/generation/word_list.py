@@ -20,7 +20,7 @@ def read_word_list(data: bytes, name: str, language: str) -> list[str]:
     """
     lines = [
         [normalise(cell, language) for cell in SEPARATOR.split(line)]
-        for line in decode(data, name).splitlines()
+        for line in decode(data, name, language).splitlines()
     ]
     header = next((at for at, cells in enumerate(lines[:TITLE_LINES]) if HEADERS.intersection(cells)), -1)
     words = {next(filter(WORD.fullmatch, cells), "") for cells in lines[header + 1 :]} - {""}

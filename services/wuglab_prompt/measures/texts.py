@@ -40,7 +40,7 @@ class Text:
 
 def read_text(data: bytes, filename: str, language: str) -> Text:
     """A word is a run of letters and digits, in lower case. So "l'homme" is two."""
-    content = decode(data, filename)
+    content = decode(data, filename, language)
     counts = Counter(WORD.findall(normalise(content, language)))
     unspaced = sum(count for word, count in counts.items() if UNSPACED.search(word))
     if unspaced > MOST_UNSPACED_WORDS * counts.total():

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from wuglab.errors import InvalidInput, InvalidRows, RowProblem, TooLarge
 from wuglab.tables import delimited
 from wuglab.tables.cells import ERROR_VALUE, decimal_marks, unescape
-from wuglab.tables.code_pages import check_code_page
+from wuglab.tables.decoding import decode, is_windows_1252, require_western
 from wuglab.tables.headers import HEADER_WITHIN_ROWS, Header, HeaderFinder, is_comment
 from wuglab.tables.limits import MAX_CELL_LENGTH, MAX_COLUMNS, check_shape, check_size
 from wuglab.tables.sheets import is_workbook, workbook_sheets
-from wuglab.tables.text import SAVE_AS, decode, tidy_cells
+from wuglab.tables.text import SAVE_AS, tidy_cells
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)(?:[.,]00?)?")
 _MARKDOWN_RULE = re.compile(r"(?::?-{3,}+:?)++")
@@ -46,17 +46,24 @@ class Table:
 
 
 def read_table(
-    data: bytes, name: str, columns: Mapping[str, Sequence[str]], required: Sequence[str]
+    data: bytes,
+    name: str,
+    columns: Mapping[str, Sequence[str]],
+    required: Sequence[str],
+    language: str | None = None,
 ) -> Table:
     """The table in a CSV or TSV file or a workbook. The content decides which it is; `name` is for messages.
 
     `columns` maps each column's name to its aliases, the preferred ones first. Other columns are kept under
     their own headings. Cells are text, as `tidy_cell` leaves it: "null" and "NA" are words like any other.
+    `language` is that of the whole table, if it has only one.
     """
     check_size(data, name)
     finder = HeaderFinder(columns, required)
     lines, separator = (
-        (_read_workbook(data, name, finder), "") if is_workbook(data) else _read_text(data, name, finder)
+        (_read_workbook(data, name, finder), "")
+        if is_workbook(data)
+        else _read_text(data, name, finder, language)
     )
     header = finder.find(lines)
     _check_width(header, lines, name)
@@ -68,9 +75,11 @@ def read_table(
     return Table(list(positions), rows, header.index + 1, separator)
 
 
-def _read_text(data: bytes, name: str, finder: HeaderFinder) -> tuple[list[list[str]], str]:
+def _read_text(
+    data: bytes, name: str, finder: HeaderFinder, language: str | None
+) -> tuple[list[list[str]], str]:
     """The separator is the one under which the header fits best."""
-    decoded = decode(data, name)
+    decoded = decode(data, name, language)
     text = decoded.rstrip("\0\x1a")
     if "\0" in text[:2]:
         raise InvalidInput(f"{name} is not text, or is UTF-16 without a byte-order mark. {SAVE_AS}")
@@ -81,11 +90,9 @@ def _read_text(data: bytes, name: str, finder: HeaderFinder) -> tuple[list[list[
     separator = max(headers, key=lambda separator: headers[separator].fit)
     _check_required(headers[separator], finder, name)
     lines, position = delimited.all_rows(text, separator, name), headers[separator].known.get("language")
-    accented = (line for line in lines if not "".join(line).isascii())
-    languages = (
-        (cell for line in accented for cell in line[position : position + 1]) if position is not None else ()
-    )
-    check_code_page(data, decoded, languages, name)
+    if position is not None and is_windows_1252(data, decoded):
+        accented = (line for line in lines if len(line) > position and not "".join(line).isascii())
+        require_western((line[position] for line in accented), name)
     return lines, separator
 
 

@@ -1,32 +1,14 @@
-"""From bytes to text, and from text as it was typed to text as it is kept."""
+"""From text as it was typed to text as it is kept."""
 
-import math
 import re
 import unicodedata
 
-import charset_normalizer
-
-from wuglab.errors import InvalidInput
-
 SAVE_AS = 'Save it as "CSV UTF-8" or as an .xlsx workbook.'
 
-# In order of preference. Among all code pages a few accented letters fit several, and guesses go wrong.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _LINE_END = re.compile(r"\r\n?|\n")
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
 # French wants a no-break space inside guillemets and before tall punctuation. Others come with pasted text.
 _STRAY_NO_BREAK_SPACE = re.compile("(?<!«)\u00a0(?![:;!?»])")
-
-
-def decode(data: bytes, name: str) -> str:
-    """The text of a file in UTF-8, UTF-16, UTF-32 or Windows-1252.
-
-    Nonce words and IPA look like noise to the library, so it rules out no encoding for its looks.
-    """
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    if not matches:
-        raise InvalidInput(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding))).lstrip("\ufeff")
 
 
 def split_lines(text: str) -> list[str]:
