@@ -3,10 +3,12 @@
 from sqlalchemy import Connection, insert, literal, select, update
 
 from wuglab.db.sql import insert_rows, now
+from wuglab.schema.items import entries
 from wuglab.schema.rating import frozen_agreement, frozen_answers, suggested_errors
 from wuglab.schema.studies import studies
 from wuglab.store.agreement import study_agreement
 from wuglab.store.error_analysis import missing_suggestions
+from wuglab.store.pool import lock_items
 from wuglab.store.studies import Study, load_study, open_study
 from wuglab.store.verdicts import scored_answers
 
@@ -19,6 +21,8 @@ def freeze_answers(conn: Connection, study: Study) -> Study:
     study = open_study(conn, study.name)
     if study.frozen_at is not None:
         return study
+    # Or a judgment could arrive between the two copies, and count in the agreement but not in its verdict.
+    lock_items(conn, set(conn.scalars(select(entries.c.item_id).where(entries.c.set_id == study.set_id))))
     insert_rows(conn, suggested_errors, missing_suggestions(conn, study), skip_existing=True)
     scored = scored_answers(conn, study)
     copy = select(literal(study.id), scored)
