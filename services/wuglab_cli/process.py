@@ -35,8 +35,7 @@ def open_context(
     config = load_config(settings.config).allowing(list(allowed))
     with closing(Database(settings)) as db:
         ensure_schema(db)
-        # A shared queue mixes the jobs of all runs, so whoever reads it works on all.
-        yield Context(settings, config, tokens, db, broker, None if broker.is_shared else followed)
+        yield Context(settings, config, tokens, db, broker, followed)
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -10,11 +10,10 @@ from sqlalchemy import Connection, Engine
 
 from wuglab.store.gathering import gathered_version
 from wuglab.store.studies import Study, data_version
+from wuglab.web.preparing import NEWEST_STUDIES
 
 T = TypeVar("T")
 Summary = Callable[[Connection, Study], T]
-
-KEPT_STUDIES = 4
 
 
 @dataclass(slots=True)
@@ -31,7 +30,7 @@ def rating_version(conn: Connection, study: Study) -> object:
 def remembered(summarise: Summary[T]) -> Summary[T]:
     """Callers share the result, and must not change it. `conn` must be a snapshot, as `db.read` gives."""
 
-    @lru_cache(maxsize=KEPT_STUDIES)
+    @lru_cache(maxsize=NEWEST_STUDIES)
     def kept_for(engine: Engine, study_id: int) -> _Kept[T]:
         return _Kept()
 

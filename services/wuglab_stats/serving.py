@@ -30,15 +30,6 @@ _cache = ResultCache()
 _fit_lane, _quick_lane = threading.Semaphore(2), threading.Semaphore(1)
 
 
-async def keep_analysts(_: Context) -> None:
-    """Has a subprocess ready for the first page, and lets no fit hold up a shutdown."""
-    analysts.warm_up("outputs.tasks:prepare")
-    try:
-        await asyncio.Event().wait()
-    finally:
-        analysts.interrupt()
-
-
 @dataclass(frozen=True, slots=True)
 class Results:
     """The results of one version of some data. `function` and `arguments` are those of a `Task`."""

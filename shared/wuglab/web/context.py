@@ -21,8 +21,15 @@ class Context:
     tokens: Tokens
     db: Database
     broker: Broker
-    # Set for a command's own worker, which must not pay for a study that someone has interrupted.
-    only_runs: set[RunName] | None = None
+    followed: set[RunName] | None = None  # the runs that a command follows; None in a server
+
+    @property
+    def only_runs(self) -> set[RunName] | None:
+        """A command's own worker must not pay for a study that someone has interrupted.
+
+        A shared queue mixes the jobs of all runs, though, so whoever reads it works on all.
+        """
+        return None if self.broker.is_shared else self.followed
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,24 @@
+"""What a study's page shows first, worked out before it is asked for."""
+
+import asyncio
+
+from wuglab.store.studies import Study, data_version
+from wuglab.web.context import Context
+from wuglab.web.preparing import keep_prepared
+from wuglab_stats.analyst import analysts
+from wuglab_stats.serving import study_results
+
+
+async def prepare_pages(context: Context) -> None:
+    """Also has a subprocess ready for the first request, and lets no fit hold up a shutdown."""
+    analysts.warm_up("outputs.tasks:prepare")
+    try:
+        await keep_prepared(context, data_version, _prepare)
+    finally:
+        analysts.interrupt()
+
+
+async def _prepare(context: Context, study: Study) -> None:
+    """Not the fits, which could keep a core busy for a minute on a study that nobody opens."""
+    results = await asyncio.to_thread(study_results, study.name, context)
+    await results.get("outputs.tasks:accuracy_fragment")
