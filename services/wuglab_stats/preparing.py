@@ -2,11 +2,16 @@
 
 import asyncio
 
+from wuglab.store.progress import run_progress
 from wuglab.store.studies import Study, data_version
 from wuglab.web.context import Context
 from wuglab.web.preparing import keep_prepared
 from wuglab_stats.analyst import analysts
-from wuglab_stats.serving import study_results
+from wuglab_stats.serving import cache, study_results
+
+# A request that arrives meanwhile has to wait, so preparing must be brief, and takes its turn last.
+MOST_TRIALS = 200_000
+IDLE_SECONDS = 1
 
 
 async def prepare_pages(context: Context) -> None:
@@ -20,5 +25,9 @@ async def prepare_pages(context: Context) -> None:
 
 async def _prepare(context: Context, study: Study) -> None:
     """Not the fits, which could keep a core busy for a minute on a study that nobody opens."""
+    if (await asyncio.to_thread(context.db.reading, run_progress, study.id)).total > MOST_TRIALS:
+        return
+    while cache.idle_seconds < IDLE_SECONDS:  # noqa: ASYNC110  (idleness comes by the clock)
+        await asyncio.sleep(IDLE_SECONDS / 4)
     results = await asyncio.to_thread(study_results, study.name, context)
     await results.get("outputs.tasks:accuracy_fragment")

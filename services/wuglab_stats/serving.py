@@ -26,7 +26,7 @@ REPORT = "tasks:report"
 # These fit nothing. They have a lane of their own, so that they never wait behind a fit.
 QUICK = ("tasks:accuracy", "tasks:columns", "outputs.tasks:accuracy_fragment")
 
-_cache = ResultCache()
+cache = ResultCache()
 _fit_lane, _quick_lane = threading.Semaphore(2), threading.Semaphore(1)
 
 
@@ -69,7 +69,7 @@ class Results:
                 keep_report(self.context.db, self.study, result.decode())
             return result
 
-        return await asyncio.wrap_future(_cache.get(self._key(function, arguments), compute))
+        return await asyncio.wrap_future(cache.get(self._key(function, arguments), compute))
 
     async def typed_study(self) -> Study:
         """The study, once each of its wrong forms has an error type."""
@@ -80,7 +80,7 @@ class Results:
             suggest_error_types(self.context.db, study)
             return b""
 
-        await asyncio.wrap_future(_cache.get(self._key("error types", {}), compute))
+        await asyncio.wrap_future(cache.get(self._key("error types", {}), compute))
         return study
 
     def _key(self, function: str, arguments: dict[str, Any]) -> str:
