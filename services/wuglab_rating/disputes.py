@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from sqlalchemy import Connection, case, func, select
+from sqlalchemy import Connection, func, select
 
 from wuglab.db.planner import expect_many_rows
-from wuglab.db.sql import among, fetch_packed
+from wuglab.db.sql import among, bit, fetch_packed
 from wuglab.rating import RaterKind, shown_name
 from wuglab.schema.rating import judgments, pool, raters
 from wuglab.store.pool import IS_FORM
@@ -35,7 +35,7 @@ def disputed_forms(conn: Connection, study: Study) -> list[Disputed]:
     """Ties first, and the adjudicated last."""
     expect_many_rows(conn)
     said = study_judgments(study).where(judgments.c.job_id == 0, raters.c.kind != RaterKind.MODEL).subquery()
-    outcome = case((said.c.correct, 1), (~said.c.correct, 0))
+    outcome = bit(said.c.correct)
     found = (
         select(*said.c[FORM], margin(said.c.kind, said.c.correct).label("margin"))
         .add_columns(func.max(outcome).filter(said.c.kind == RaterKind.ADJUDICATOR).label("adjudicated"))

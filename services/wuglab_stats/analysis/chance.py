@@ -26,6 +26,11 @@ def guess_log_odds(cells: pd.DataFrame) -> Floats:
     return log_odds
 
 
+def typical_guess(cells: pd.DataFrame) -> float:
+    """The mean log odds of a guess, over the answers that have a verdict."""
+    return float(np.average(guess_log_odds(cells), weights=answered(cells)))
+
+
 def leads(cells: pd.DataFrame, by: list[str], log_odds: Floats) -> Floats:
     """For each group, in the order of `sum_by`: the one lead on all its blanks that gives its `log_odds`."""
     if not has_chance(cells):

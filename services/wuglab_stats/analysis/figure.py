@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import expit, stdtrit
 
 from wuglab_stats.analysis.cells import ALPHA, NotEstimable, answered, records, sum_by
-from wuglab_stats.analysis.chance import guess_log_odds, has_chance, leads
+from wuglab_stats.analysis.chance import has_chance, leads, typical_guess
 from wuglab_stats.analysis.formula import parse_formula
 from wuglab_stats.analysis.language_test import empirical_log_odds
 from wuglab_stats.analysis.regression import fit
@@ -22,7 +22,7 @@ def panel(cells: pd.DataFrame, kind: Kind, measure: str) -> Panel:
     shown = sum_by(decided, ["language", measure])
     guess = 0.0
     if has_chance(decided):
-        guess = np.average(guess_log_odds(decided), weights=answered(decided))
+        guess = typical_guess(decided)
         n = answered(shown)
         log_odds = empirical_log_odds(shown["correct"].to_numpy(float) / n, n)
         shown["at_common_chance"] = expit(guess + leads(decided, ["language", measure], log_odds))

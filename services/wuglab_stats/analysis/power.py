@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from wuglab.errors import InvalidInput
 from wuglab_stats.analysis.caveats import label_caveats
-from wuglab_stats.analysis.cells import ALPHA, answered
-from wuglab_stats.analysis.chance import guess_log_odds
+from wuglab_stats.analysis.cells import ALPHA
+from wuglab_stats.analysis.chance import typical_guess
 from wuglab_stats.analysis.conclusion import mixed_model
 from wuglab_stats.analysis.diagnostics import UNITS
 from wuglab_stats.analysis.results import Kind, Note, Power, PowerRequest, PowerRow
@@ -61,6 +61,6 @@ def _observed(cells: pd.DataFrame, kind: Kind) -> tuple[World, list[Note]]:
         f"From the study: {listed(['accuracy', *sds])}. The rest are defaults. "
         "A study's language_sd includes any true effect and its raters' strictness, so power errs low."
     )
-    guess = np.average(guess_log_odds(cells), weights=answered(cells))
+    guess = typical_guess(cells)
     world = replace(world, accuracy=float(expit(guess + model.terms[0].estimate)), **sds)
     return world, [Note(code="estimated", message=message), *label_caveats(cells)]

@@ -20,6 +20,7 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    case,
     cast,
     func,
     literal,
@@ -36,6 +37,14 @@ ROWS_PER_STATEMENT = 10_000
 COMPARISON = 5  # its precedence in SQLAlchemy
 
 
+def _spell(function: type[FunctionElement[Any]], **by_dialect: str) -> None:
+    """Gives a function its SQL, in which {} stands for its arguments."""
+
+    @compiles(function, *by_dialect)
+    def write(element: FunctionElement[Any], compiler: SQLCompiler, **options: Any) -> str:
+        return by_dialect[compiler.dialect.name].format(compiler.process(element.clauses, **options))
+
+
 class now(FunctionElement[float]):
     """Seconds since 1970 by the database's clock, the one clock that all machines share."""
 
@@ -43,14 +52,16 @@ class now(FunctionElement[float]):
     inherit_cache = True
 
 
-@compiles(now, "sqlite")
-def _sqlite_now(*_: Any, **__: Any) -> str:
-    return "((julianday('now') - 2440587.5) * 86400.0)"
+_spell(
+    now,
+    sqlite="((julianday('now') - 2440587.5) * 86400.0)",
+    postgresql="date_part('epoch', statement_timestamp())",
+)
 
 
-@compiles(now, "postgresql")
-def _postgres_now(*_: Any, **__: Any) -> str:
-    return "date_part('epoch', statement_timestamp())"
+def bit(value: ColumnElement[bool]) -> ColumnElement[int]:
+    """1, 0 or NULL. Postgres takes no minimum or maximum of booleans."""
+    return case((value, 1), (~value, 0))
 
 
 def _on_sqlite(conn: Connection) -> bool:
@@ -66,14 +77,7 @@ class _ListMember(FunctionElement[Any]):
     inherit_cache = True
 
 
-@compiles(_ListMember, "sqlite")
-def _sqlite_member(element: _ListMember, compiler: SQLCompiler, **options: Any) -> str:
-    return f"IN (SELECT value FROM json_each({compiler.process(element.clauses, **options)}))"
-
-
-@compiles(_ListMember, "postgresql")
-def _postgres_member(element: _ListMember, compiler: SQLCompiler, **options: Any) -> str:
-    return f"= ANY ({compiler.process(element.clauses, **options)})"
+_spell(_ListMember, sqlite="IN (SELECT value FROM json_each({}))", postgresql="= ANY ({})")
 
 
 def among(column: ColumnElement[Any], values: Iterable[int] | Iterable[str]) -> ColumnElement[bool]:
@@ -132,14 +136,7 @@ class _AllRows(FunctionElement[str]):
     inherit_cache = True
 
 
-@compiles(_AllRows, "sqlite")
-def _sqlite_rows(element: _AllRows, compiler: SQLCompiler, **options: Any) -> str:
-    return f"json_group_array(json_array({compiler.process(element.clauses, **options)}))"
-
-
-@compiles(_AllRows, "postgresql")
-def _postgres_rows(element: _AllRows, compiler: SQLCompiler, **options: Any) -> str:
-    return f"json_agg(json_build_array({compiler.process(element.clauses, **options)}))::text"
+_spell(_AllRows, sqlite="json_group_array(json_array({}))", postgresql="json_agg(json_build_array({}))::text")
 
 
 class Packed:

@@ -11,8 +11,9 @@ from sqlalchemy import Connection, bindparam, literal_column, or_, select, tuple
 
 from wuglab.db.sql import Packed, among_given, fetch_packed, insert_rows, now, storable
 from wuglab.jobs import Arm, Done, Failed, Job, JobState, Outcome, Postponed, Response, RunName, RunState
-from wuglab.schema.jobs import arms, failed_attempts, jobs, processes, responses, runs
+from wuglab.schema.jobs import arms, failed_attempts, jobs, responses, runs
 from wuglab.store.budgets import lock_budgets, reserved_by_arm
+from wuglab.store.processes import LIVE_IDS
 from wuglab.store.runs import ARMS, RUN_STATE, UNFINISHED
 
 # Written into the statement, because a partial index does not serve a parameter.
@@ -166,10 +167,9 @@ def _add_to_counters(
 
 def free_abandoned_jobs(conn: Connection) -> None:
     """Give back the jobs of workers whose lease ran out. That is an attempt: the job may be the cause."""
-    alive = select(processes.c.id).where(processes.c.lease_until > now())
     abandoned = (
         select(jobs.c.id)
-        .where(jobs.c.worker.is_not(None), jobs.c.worker.not_in(alive))
+        .where(jobs.c.worker.is_not(None), jobs.c.worker.not_in(LIVE_IDS))
         .with_for_update(key_share=True, skip_locked=True)
     )
     ids = [job_id for (job_id,) in fetch_packed(conn, abandoned)]

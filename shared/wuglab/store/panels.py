@@ -17,14 +17,13 @@ from sqlalchemy import (
     Subquery,
     Text,
     and_,
-    case,
     cast,
     func,
     select,
 )
 
 from wuglab.answers import Status
-from wuglab.db.sql import fetch_packed
+from wuglab.db.sql import bit, fetch_packed
 from wuglab.items import Review
 from wuglab.rating import RaterKind
 from wuglab.schema.items import blanks, entries, items, key_forms
@@ -86,8 +85,8 @@ def _keyed(forms: Subquery) -> Query:
     unit = (entries.c.item_id, *forms.c["position", "form"])
     return (
         select(*unit, func.min(entries.c.language).label("language"))
-        .add_columns(func.max(_bit(key_forms.c.accepted)).label("key"))
-        .add_columns(func.max(_bit(is_draft)).label("labelled"))
+        .add_columns(func.max(bit(key_forms.c.accepted)).label("key"))
+        .add_columns(func.max(bit(is_draft)).label("labelled"))
         .join_from(forms, entries, entries.c.id == forms.c.entry_id)
         .join(blanks, same(blanks, forms, "entry_id", "position"))
         .outerjoin(key_forms, and_(key_forms.c.key_id == blanks.c.key_id, key_forms.c.form == forms.c.form))
@@ -98,7 +97,7 @@ def _keyed(forms: Subquery) -> Query:
 def _said(given: Query, *by: str) -> Subquery:
     votes = given.subquery().c
     by_person, by_model = votes.kind == RaterKind.PERSON, votes.kind == RaterKind.MODEL
-    signed = votes.rater_id * 2 + _bit(votes.correct)  # who said it and what, in one number
+    signed = votes.rater_id * 2 + bit(votes.correct)  # who said it and what, in one number
     return (
         select(
             *votes[by],
@@ -174,10 +173,6 @@ def completion_verdicts(conn: Connection, study: Study) -> dict[str, Counter[boo
     for language, correct, wrong in conn.execute(decided.group_by(items.c.language)):
         verdicts[language].update({True: correct, False: wrong, None: -correct - wrong})
     return verdicts
-
-
-def _bit(value: ColumnElement[bool]) -> ColumnElement[int]:
-    return case((value, 1), (~value, 0))
 
 
 def _listed(value: ColumnElement[Any]) -> Function[str]:

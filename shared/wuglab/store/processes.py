@@ -9,6 +9,7 @@ from wuglab.db.sql import now, upsert
 from wuglab.schema.jobs import processes
 
 FORGOTTEN_AFTER_SECONDS = 3600
+LIVE_IDS = select(processes.c.id).where(processes.c.lease_until > now())
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class Process:
 
 
 def live_processes(conn: Connection) -> list[Process]:
-    query = select(*processes.c["id", "role", "status"]).where(processes.c.lease_until > now())
+    query = LIVE_IDS.add_columns(*processes.c["role", "status"])
     return [Process(*row) for row in conn.execute(query.order_by(processes.c.id))]
 
 

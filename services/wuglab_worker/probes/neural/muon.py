@@ -29,8 +29,9 @@ class Muon(torch.optim.Optimizer):
         for group in self.param_groups:
             matrices, rate = group["params"], group["lr"]
             gradients = torch.stack([matrix.grad for matrix in matrices])
-            momentum = self.state[matrices[0]].setdefault("momentum", torch.zeros_like(gradients))
-            momentum.lerp_(gradients, 1 - MOMENTUM)
+            if not (state := self.state[matrices[0]]):
+                state["momentum"] = torch.zeros_like(gradients)
+            momentum = state["momentum"].lerp_(gradients, 1 - MOMENTUM)
             directions = orthogonalised(gradients.lerp_(momentum, MOMENTUM))
             size = rate * ADAM_STEP * max(directions.shape[1:]) ** 0.5
             for matrix, direction in zip(matrices, directions, strict=True):

@@ -2,12 +2,12 @@
 
 from sqlalchemy import ColumnElement, Connection, delete, select
 
-from wuglab.db.sql import now
 from wuglab.errors import Conflict
 from wuglab.jobs import RunState
 from wuglab.probes.grids import GRID
-from wuglab.schema.jobs import arms, jobs, processes, runs
+from wuglab.schema.jobs import arms, jobs, runs
 from wuglab.schema.probes import probe_files, probe_splits
+from wuglab.store.processes import LIVE_IDS
 from wuglab.store.runs import find_run
 
 _NAME_FILES = ("dictionary", "train", "tune", "test", "alternatives")
@@ -29,13 +29,12 @@ def delete_grid(conn: Connection, name: str) -> None:
 
 
 def _is_worked_on(conn: Connection, run_id: int) -> bool:
-    alive = select(processes.c.id).where(processes.c.lease_until > now())
     held = (
         select(jobs.c.id)
         .select_from(jobs.join(arms).join(runs))
         .where(runs.c.id == run_id, runs.c.state == RunState.ACTIVE)
     )
-    return conn.scalar(held.where(jobs.c.worker.in_(alive)).limit(1)) is not None
+    return conn.scalar(held.where(jobs.c.worker.in_(LIVE_IDS)).limit(1)) is not None
 
 
 def _files(conn: Connection, which: ColumnElement[bool]) -> set[str]:
